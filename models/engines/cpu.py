@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,9 +21,10 @@ MODEL = "model.xml"
 TOKENIZER = "tokenizer.json"
 # Raise this when models/engines/export.py changes what it writes.
 _EXPORT_VERSION = 1
-_TOKENS_AT_ONCE = 512
+# The kernels for each shape of batch take 2.5 MB and are kept, so there are only 48 shapes.
+_TOKENS_AT_ONCE = 256
 # int8 magnifies the rounding that padding changes, so a post is always padded alike.
-_WIDTHS = (*range(8, 96, 8), *range(96, MAX_TOKENS + 1, 16))
+_WIDTHS = (*range(8, 96, 8), 96, 112, 128, 160, 192, 256, 384, MAX_TOKENS)
 
 # The tokenizer's own threads would ignore the thread limit.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -73,8 +74,6 @@ class CpuEngine:
                 "ENABLE_CPU_PINNING": False,
                 # In bfloat16, what is not int8 would move a score with its batch.
                 "INFERENCE_PRECISION_HINT": "f32",
-                # Each shape's kernels hold memory; with room for fewer, small calls compile them again.
-                "CPU_RUNTIME_CACHE_CAPACITY": 500,
             },
         )
         self._requests = openvino.AsyncInferQueue(model, threads + 1)
@@ -83,10 +82,19 @@ class CpuEngine:
     def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
         tokens = tokenize(self._tokenizer, texts)
         logits = np.full((len(texts), self._outputs), np.nan, np.float32)
-        for width, rows in by_width([len(ids) for ids in tokens], _TOKENS_AT_ONCE, _WIDTHS):
+        for width, rows in batches([len(ids) for ids in tokens]):
             self._requests.start_async(pad([tokens[row] for row in rows], (len(rows), width)), (logits, rows))
         self._requests.wait_all()
         return logits
+
+
+def batches(lengths: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
+    """A width, and a number of positions that is a power of two."""
+    for width, rows in by_width(lengths, sys.maxsize, _WIDTHS):
+        while rows:
+            height = 1 << min(len(rows), max(_TOKENS_AT_ONCE // width, 1)).bit_length() - 1
+            yield width, rows[-height:]
+            del rows[-height:]
 
 
 def _collect(request: "openvino.InferRequest", target: tuple[NDArray[np.float32], list[int]]) -> None:
