@@ -1,12 +1,8 @@
-"""Both runners against `handrail score`: python -m benchmarks.runners FILE.jsonl
-
-FILE should hold about 100,000 posts. Rates leave out start-up, Postgres and the broker.
-"""
+"""Both runners against `handrail score`. Rates leave out start-up, Postgres and the broker."""
 
 import json
 import resource
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -143,14 +139,3 @@ def _few(file: Path, folder: Path) -> Path:
 def _lines(file: Path) -> int:
     with file.open("rb") as lines:
         return sum(1 for line in lines if line.strip())
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as folder:
-        missed = False
-        for figure in runners(Path(sys.argv[1]), Path(folder)):
-            print(figure, flush=True)
-            missed |= figure.missed
-    sys.exit(missed)

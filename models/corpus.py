@@ -1,7 +1,6 @@
 """Labelled posts. A label is the range of levels that a post may have:
 0 nothing of note, 1 distress, 2 a wish to die, 3 a method, plan, date, preparation or attempt."""
 
-import csv
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -78,13 +77,3 @@ def invented(lang: str) -> list[Row]:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
-def narrow(rows: Iterable[Row], labels: Path) -> None:
-    """Give rows the levels that a file of `digest,level` lines holds for their text."""
-    with labels.open(newline="") as file:
-        levels = {entry["digest"]: int(entry["level"]) for entry in csv.DictReader(file)}
-    for row in rows:
-        if row.reaches(WISH) is None and (level := levels.get(digest(row.text))) is not None:
-            row.min_level = row.max_level = level
-            row.set += ":model-labelled"

@@ -62,7 +62,7 @@ def train(
     kernels: Annotated[str | None, typer.Option(help="dual-channel: kernel sizes, such as 5,7,3.")] = None,
     labels: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="Levels, by digest, for loosely labelled posts."),
+        typer.Option(exists=True, dir_okay=False, help="Levels, by digest, for posts and their sentences."),
     ] = None,
     name: Annotated[str | None, typer.Option(help="The name that cases record.")] = None,
     seed: int = 0,
@@ -79,10 +79,10 @@ def train(
     from core.settings import load_settings
     from handrail.labelled_posts import read_labelled
     from ingest.files import FileOptions
-    from models.corpus import narrow
     from models.papers.classes import only_labels_part
     from models.papers.presets import ARCHITECTURES, find_preset
     from models.presets import PIPELINE, SERVED_BY_DEFAULT
+    from models.training.model_labels import narrow, read_levels
 
     if arch not in ARCHITECTURES:
         raise HandrailError(f"There is no architecture {arch!r}: `handrail train --list` names them.")
@@ -106,8 +106,8 @@ def train(
     )  # fmt: skip
     options = FileOptions(encoding=encoding, text_column=text_column)
     rows, held_out = (read_labelled(some, options, label_column, own_labels) for some in (files, dev or []))
-    if labels:
-        narrow(rows, labels)
+    levels = read_levels(labels) if labels else {}
+    narrow(rows, levels)
     if serves and by_default and only_labels_part(rows):
         serves, preset = False, "paper"
         typer.echo("These labels do not say who wishes to die: training for `evaluate` only.", err=True)
@@ -116,7 +116,7 @@ def train(
     if serves:
         from models.training.request import train_to_serve
 
-        bundle = train_to_serve(rows, held_out, cache=load_settings().cache, start=start, **request)
+        bundle = train_to_serve(rows, held_out, levels, cache=load_settings().cache, start=start, **request)
         advice += f"; set HANDRAIL_MODELS__{bundle.manifest.lang.upper()} to use it"
     else:
         from models.papers.study import train_study

@@ -3,6 +3,7 @@
 States are [batch, steps, features]; a mask is [batch, steps], 1 for a token and 0 for padding.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -42,13 +43,13 @@ def dense(width: int, sizes: Sequence[int], dropout: float) -> list[nn.Module]:
     ]
 
 
-class Head(nn.Module):
+class Head(nn.Module, ABC):
     """Pools a text's states into one vector, and answers from that."""
 
     answer: nn.Sequential
 
-    def pool(self, states: Tensor, mask: Tensor) -> Tensor:
-        raise NotImplementedError
+    @abstractmethod
+    def pool(self, states: Tensor, mask: Tensor) -> Tensor: ...
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         logits: Tensor = self.answer(self.pool(states, mask))

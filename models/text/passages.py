@@ -10,6 +10,7 @@ _LAST_SENTENCE_END = re.compile(r".*[.!?。！？;\n]", re.DOTALL)
 _LAST_PAUSE = re.compile(r".*[ ,，]", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?。！？;\n]")
 _PAUSE = re.compile(r"[ ,，]")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 
 
 def bounds(text: str, size: int) -> list[tuple[int, int]]:
@@ -42,3 +43,7 @@ def passages(text: str, size: int) -> list[str]:
 def windows(text: str, lang: str) -> list[str]:
     """What the deep model reads: a short post whole, a longer one in passages."""
     return [text] if len(text) <= _WHOLE_CHARACTERS[lang] else passages(text, WINDOW_CHARACTERS[lang])
+
+
+def sentences(text: str) -> list[str]:
+    return _BETWEEN_SENTENCES.split(text)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from models.corpus import INVENTED_SET
 from models.linear import Floats
 from models.text.passages import WINDOW_CHARACTERS, windows
 from models.training.lessons import UNKNOWN, Lesson, splices
@@ -15,9 +14,9 @@ Judge = Callable[[Sequence[str]], Floats]
 """Log-odds of a wish to die, for each text."""
 
 _WINDOWS_TAUGHT_WHOLE = 4
-_MOST_NEGATIVES_A_SET = 2200
+_MOST_NEGATIVES_A_SET = 4000
 # These are multiples of the number of positives.
-_SUSPECTS, _HARD, _RANDOM, _SPLICES = 1.6, 0.6, 0.3, 0.2
+_SUSPECTS, _HARD, _RANDOM, _SPLICES = 2.0, 0.7, 0.5, 0.25
 # Nobody read the ordinary posts for risk: one that the network is this sure of is probably at risk.
 _PROBABLY_MISLABELLED = 4.0
 
@@ -30,7 +29,7 @@ class DeepExamples:
         self._taught, self._size, self._network, self._seed = taught, WINDOW_CHARACTERS[lang], network, seed
         self._positives: list[Lesson] = []
         self._graded_negatives: dict[str, list[Lesson]] = defaultdict(list)
-        ordinary = []
+        ordinary = defaultdict(list)
         for fold, screen in enumerate(screens):
             some = taught[fold :: len(screens)]
             cut = [windows(lesson.text, lang) for lesson in some]
@@ -38,14 +37,19 @@ class DeepExamples:
             for lesson, pieces in zip(some, cut, strict=True):
                 ranked = [(next(suspicion), window) for window in pieces]
                 if lesson.ordinary:
-                    ordinary += [(logit, lesson._replace(text=window)) for logit, window in ranked]
+                    ordinary[lesson.set] += [
+                        (logit, lesson._replace(text=window)) for logit, window in ranked
+                    ]
                 else:
                     self._add(lesson, len(pieces), *max(ranked))
-        ordinary.sort(key=lambda pair: -pair[0])
-        split = self._times(_SUSPECTS)
-        self._suspects, self._others = (
-            [lesson for _, lesson in part] for part in (ordinary[:split], ordinary[split:])
-        )
+        # Set by set, or the many windows of long posts would crowd short posts out.
+        self._suspects: list[Lesson] = []
+        self._others: list[list[Lesson]] = []
+        for pairs in ordinary.values():
+            worst_first = [lesson for _, lesson in sorted(pairs, key=lambda pair: -pair[0])]
+            split = self._times(_SUSPECTS / len(ordinary))
+            self._suspects += worst_first[:split]
+            self._others.append(worst_first[split:])
 
     def _add(self, lesson: Lesson, window_count: int, logit: float, worst: str) -> None:
         if not lesson.graded or window_count > _WINDOWS_TAUGHT_WHOLE:
@@ -64,12 +68,11 @@ class DeepExamples:
         chosen = [*self._positives]
         for negatives in self._graded_negatives.values():
             chosen += some(negatives, _MOST_NEGATIVES_A_SET)
-        # They are short, and the only examples of the hard kinds.
-        chosen += [lesson for lesson in chosen if lesson.set == INVENTED_SET]
         chosen += (self._fooling() if epoch else some(self._suspects, len(self._suspects)))[
             : self._times(_HARD)
         ]
-        chosen += some(self._others, self._times(_RANDOM))
+        for others in self._others:
+            chosen += some(others, self._times(_RANDOM / len(self._others)))
         chosen += splices(self._taught, self._size, self._times(_SPLICES), chance)
         return [(lesson.text, (lesson.wish, lesson.acute)) for lesson in chosen]
 

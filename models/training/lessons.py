@@ -2,19 +2,17 @@
 
 import math
 import random
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from models.corpus import ACUTE, WISH, Row
 from models.text.cleaning import clean
 from models.text.language import readings
-from models.text.passages import passages
+from models.text.passages import passages, sentences
 
 UNKNOWN = math.nan
 
 _PRESUMED = 0.9
-_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 
 
 class Lesson(NamedTuple):
@@ -51,7 +49,7 @@ def splices(taught: Sequence[Lesson], size: int, count: int, chance: random.Rand
     made = []
     for lesson in chance.choices(short, k=count) if short and hosts else ():
         host = chance.choice(passages(chance.choice(hosts), size - len(lesson.text)))
-        sentences = _SENTENCE_END.split(host)
-        sentences.insert(chance.randint(0, len(sentences)), f" {lesson.text}{chance.choice('.. ')} ")
-        made.append(lesson._replace(text=clean("".join(sentences))))
+        parts = sentences(host)
+        parts.insert(chance.randint(0, len(parts)), f" {lesson.text}{chance.choice('.. ')} ")
+        made.append(lesson._replace(text=clean("".join(parts))))
     return made

@@ -29,6 +29,7 @@ from models.training.calibration import Calibrated, calibrate
 from models.training.examples import DeepExamples
 from models.training.lessons import Lesson, lessons, splices
 from models.training.loop import Schedule, fit
+from models.training.model_labels import SENTENCE_SET
 from models.training.screen import fit_screen
 from models.word_table import WordTable
 
@@ -103,13 +104,15 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
 
 def _train_screen(job: Job, taught: Sequence[Lesson]) -> Linear:
     count = sum(lesson.graded for lesson in taught) // 10
+    posts = [lesson for lesson in taught if lesson.set != SENTENCE_SET]
     examples = [
-        *taught,
+        *posts,
+        *(lesson for lesson in taught if lesson.set == SENTENCE_SET),
         *splices(taught, PASSAGE_CHARACTERS[job.lang], count, random.Random(job.schedule.seed)),
     ]
     targets, weights = np.array([_for_screen(lesson) for lesson in examples]).T
     start = Linear.load(job.start.file(SCREEN_WEIGHTS), job.lang) if job.start else None
-    return fit_screen(job.lang, [lesson.text for lesson in examples], targets, weights, len(taught), start)
+    return fit_screen(job.lang, [lesson.text for lesson in examples], targets, weights, len(posts), start)
 
 
 def _for_screen(lesson: Lesson) -> tuple[float, float]:

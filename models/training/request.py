@@ -10,6 +10,7 @@ from models.bundle import PACKAGED, Bundle, ServingBundle
 from models.corpus import Row, invented
 from models.presets import PIPELINE
 from models.training.changes import Changes
+from models.training.model_labels import Levels, labelled_sentences
 from models.training.pipeline import Job, train
 from models.training.rows import hold_out, language_of
 from models.training.schedule import Schedule
@@ -21,6 +22,7 @@ _FINE_TUNING_RATE = 0.3
 def train_to_serve(
     rows: list[Row],
     dev: list[Row],
+    levels: Levels,
     *,
     architecture: str,
     out: Path,
@@ -36,6 +38,7 @@ def train_to_serve(
     rows, dev = ([row for row in some if row.lang == lang] for some in (rows, dev))
     if not dev:
         rows, dev = hold_out(rows)
+    rows = rows + labelled_sentences(rows, levels)
     changes, design, rate, bundle = Changes(**changed), preset.design, preset.rate, None
     if design.encoder:
         # Each language has its encoder, whichever head reads it.

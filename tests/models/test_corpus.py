@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import HandrailError
-from models.corpus import digest, labelled, narrow
+from models.corpus import labelled
 
 
 def row(**fields):
@@ -33,10 +33,3 @@ def test_a_row_without_a_usable_label_is_named(fields):
 
 def test_language_and_set_are_filled_in():
     assert (row(level=0, text="今天很好").lang, row(level=0).lang, row(level=0).set) == ("zh", "en", "mine")
-
-
-def test_model_labels_narrow_only_what_the_set_left_open(tmp_path):
-    (tmp_path / "labels.csv").write_text(f"digest,level\n{digest('some words')},3\n")
-    rows = [row(min_level=1, max_level=3), row(level=0), row(min_level=1, max_level=3, text="others")]
-    narrow(rows, tmp_path / "labels.csv")
-    assert [(one.min_level, one.max_level) for one in rows] == [(3, 3), (0, 0), (1, 3)]
