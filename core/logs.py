@@ -20,6 +20,7 @@ _OWN_PACKAGES = ("alerts", "core", "db", "handrail", "ingest", "models", "review
 _OWN_FOLDERS = tuple(f"{PurePath(__file__).parents[1] / package}{os.sep}" for package in _OWN_PACKAGES)
 _WITHHELD = "…"
 _REPEAT_SECONDS = 10
+_configured = threading.Event()
 
 
 def configure_logging(level: str = "info") -> None:
@@ -36,6 +37,15 @@ def configure_logging(level: str = "info") -> None:
     sys.excepthook = _log_uncaught
     threading.excepthook = lambda hook: _log_uncaught(hook.exc_type, hook.exc_value, hook.exc_traceback)
     sys.unraisablehook = lambda hook: _log_uncaught(hook.exc_type, hook.exc_value, hook.exc_traceback)
+    _configured.set()
+
+
+def tell_user(news: str) -> None:
+    """A warning in a process that keeps a log, and a plain line on stderr in any other."""
+    if _configured.is_set():
+        logging.getLogger(__name__).warning("%s", news, stacklevel=2)
+    else:
+        print(f"handrail: {news}", file=sys.stderr)
 
 
 def _log_uncaught(kind: type[BaseException], error: BaseException | None, _: TracebackType | None) -> None:

@@ -1,12 +1,12 @@
 """One pass over one file: its options, and what its user must be told. No message holds a post's text."""
 
-import sys
 from collections import Counter
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
 from core.errors import HandrailError
+from core.logs import tell_user
 from core.posts import Skipped
 from ingest.dates import AmbiguousDate, parse_date
 from ingest.fields import MALFORMED
@@ -54,7 +54,7 @@ class Reading:
         self.tell(f"{self.unit} {self.number} {problem}")
 
     def tell(self, news: str) -> None:
-        print(f"handrail: {self.name}: {news}", file=sys.stderr)
+        tell_user(f"{self.name}: {news}")
 
     def note(self, problem: str) -> None:
         """Tell of an odd optional value once. `finish` says how many more there were."""

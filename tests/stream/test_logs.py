@@ -51,3 +51,17 @@ def test_logs_are_json_and_quote_no_exception_or_library_argument():
     assert "source reddit.main: Renew the token." in messages
     assert [entry["error"] for entry in entries if "error" in entry] == ["ValueError"] * 3
     assert entries[-1]["stack"].startswith("stream/invented.py:12 < ")
+
+
+def test_a_malformed_line_is_a_log_entry_in_a_process_that_keeps_a_log(tmp_path):
+    (tmp_path / "posts.jsonl").write_text('{"text": "fine"}\n{"text": \n{"text": "fine too"}\n')
+    program = """
+from pathlib import Path
+from core.logs import configure_logging
+from ingest.files import read_posts
+configure_logging()
+list(read_posts(Path("posts.jsonl")))
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path)
+    entry = json.loads(ended.stderr)
+    assert (entry["level"], entry["message"][:20]) == ("warning", "posts.jsonl: line 2 ")
