@@ -3,9 +3,7 @@
 import base64
 import hashlib
 import hmac
-import os
 import secrets
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from core.errors import HandrailError
+from core.files import write_private
 from core.posts import Post
 from core.settings import Settings
 
@@ -100,18 +99,8 @@ class KeyFile(msgspec.Struct):
             raise HandrailError(f"{path} is damaged: restore it from its backup.") from None
 
     def write(self, settings: Settings) -> None:
-        """Whole or not at all, mode 0600, and on disk before anything is sealed with it."""
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=settings.home, delete=False) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        if os.geteuid() == 0:
-            os.chown(file.name, settings.home.stat().st_uid, -1)
-        Path(file.name).replace(self.path(settings))
-        folder = os.open(settings.home, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
+        """On disk before anything is sealed with it."""
+        write_private(self.path(settings), msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
 def load_keyring(settings: Settings) -> Keyring:

@@ -43,7 +43,7 @@ def configure_logging(level: str = "info") -> None:
 def tell_user(news: str) -> None:
     """A warning in a process that keeps a log, and a plain line on stderr in any other."""
     if _configured.is_set():
-        logging.getLogger(__name__).warning("%s", news, stacklevel=2)
+        logging.getLogger(__name__).warning("%s", news)
     else:
         print(f"handrail: {news}", file=sys.stderr)
 

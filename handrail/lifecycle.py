@@ -3,13 +3,13 @@
 import atexit
 import logging
 import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
 from core.errors import HandrailError
+from core.logs import tell_user
 from core.settings.pipeline import Pipeline
 from stream.health import Health, serving_health
 
@@ -75,7 +75,7 @@ def service(*, must_finish: bool = False) -> Iterator[Service]:
             yield started
         except _Stop:
             if must_finish:
-                print("Stopped early. The same command carries on where this left off.", file=sys.stderr)
+                tell_user("Stopped early. The same command carries on where this left off.")
                 raise SystemExit(128 + received[0]) from None
         finally:
             draining, started.health.started = True, False

@@ -18,6 +18,7 @@ from models.scoring import load_scorer
 from models.screening import load_screen
 from review.site.server import listen
 from stream.canary import LANGUAGES
+from stream.dead import DeadFolder
 from stream.machine import Machine
 from stream.storing import expect_canaries
 from stream.threads import spawn
@@ -46,7 +47,10 @@ def start(
     store = started.enter_context(open_store(settings, demo=demo, generate_keys=True))
     scorer = load_scorer(settings, screen)
     url = settings.console.base_url(sock.getsockname()[1] if sock else None)
-    machine = Machine(screen, scorer, store.results, settings.pipeline, sample=bool(settings.sample.per_day))
+    dead = DeadFolder(settings.home, store.keyring, store.results)
+    machine = Machine(
+        screen, scorer, store.results, dead, settings.pipeline, sample=bool(settings.sample.per_day)
+    )
     started.enter_context(closing(machine))
     sweeps = started.enter_context(store.sweeps(url, () if once else LANGUAGES))
     health.liveness += [machine.alive, sweeps.healthy]

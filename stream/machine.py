@@ -13,17 +13,18 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from core.errors import IntakeFull
-from core.metrics.pipeline import DEAD_LETTERS, INTAKE_REFUSALS, OLDEST_WAITING
+from core.metrics.pipeline import DEAD_LETTERS, DEAD_LETTERS_WAITING, INTAKE_REFUSALS, OLDEST_WAITING
 from core.posts import Batch
 from core.protocols import ResultStore, Scorer, Screen
-from core.results import Results
+from core.results import DEAD, FLAGGED, Results
 from core.settings.pipeline import Pipeline
 from core.topics import Lane
+from stream.dead import FOLDER, DeadFolder
 from stream.explaining import SharedScorer, explaining
 from stream.health import Progress
 from stream.stages import SCORE_POSTS, SCREEN_POSTS, count_read, count_work, score_batches, screen_batches
 from stream.steps import Step, weigh
-from stream.storing import STORE_POSTS, FloodGuard, store_results, store_weight
+from stream.storing import NOT_STORABLE, STORE_POSTS, FloodGuard, store_results, store_weight
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +58,18 @@ class Machine:
     """An Intake. A stage that fails holds its batches and tries again, so their order never changes."""
 
     def __init__(
-        self, screen: Screen, scorer: Scorer, store: ResultStore, settings: Pipeline, *, sample: bool = True
+        self,
+        screen: Screen,
+        scorer: Scorer,
+        store: ResultStore,
+        dead: DeadFolder,
+        settings: Pipeline,
+        *,
+        sample: bool = True,
     ) -> None:
         self._screen, self._scorer, self._store, self._sample = screen, SharedScorer(scorer), store, sample
-        self._flood = FloodGuard(settings.dead_letter_limit)
+        self._dead, self._flood = dead, FloodGuard(settings.dead_letter_limit)
+        DEAD_LETTERS_WAITING.labels(FOLDER).set_function(dead.count)
         self._progress = Progress(settings.stall_seconds)
         self._room = threading.Condition()
         self._held = dict.fromkeys(Lane, 0)
@@ -166,12 +175,14 @@ class Machine:
 
     def _store_all(self, passages: list[_Passage]) -> list[_Passage]:
         cursors = {p.batch.origin.source: p.cursor for p in passages if p.cursor is not None}
-        store_results(self._store, [passage.results for passage in passages], cursors, self._bury)
+        buried = store_results(self._store, [passage.results for passage in passages], cursors, self._bury)
         for passage in passages:
             self.counts.update(passage.results.counts)
+        self.counts.update({FLAGGED: -buried, DEAD: buried})
         return passages
 
-    def _bury(self, batch: Batch) -> None:
-        self._flood.admit("not_storable")
-        DEAD_LETTERS.labels("alerts", "not_storable").inc()
-        log.error("%d posts of batch %s could not be stored", len(batch.posts), batch.origin.batch_id)
+    def _bury(self, refused: Results) -> None:
+        self._flood.admit(NOT_STORABLE)
+        self._dead.keep(refused)
+        DEAD_LETTERS.labels("alerts", NOT_STORABLE).inc()
+        log.error("The database refused %d flagged posts: see `handrail dead list`", len(refused.flagged))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from core.errors import HandrailError
 from core.metrics.pipeline import CANARY_TIMESTAMP, POST_TO_CASE
-from core.posts import Batch, Origin
+from core.posts import Origin
 from core.protocols import ResultStore
 from core.results import DEAD, FLAGGED, Results
 from core.topics import Lane
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 # The most flagged posts in one transaction, which a live post may have to wait for.
 STORE_POSTS = 500
+NOT_STORABLE = "not_storable"
 _FLOOD_SECONDS = 600
 
 
@@ -28,6 +29,8 @@ class Flood(HandrailError):
 
 
 class FloodGuard:
+    """Per process, and reset by a restart. It only slows a flood: a dead letter keeps its posts."""
+
     def __init__(self, limit: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._limit, self._clock = limit, clock
         self._times: deque[float] = deque(maxlen=limit)
@@ -55,16 +58,18 @@ def store_results(
     store: ResultStore,
     results: Sequence[Results],
     cursors: Mapping[str, str],
-    bury: Callable[[Batch], object],
-) -> None:
-    """One transaction, unless the database refuses it. A post that it refuses alone goes to `bury`.
+    bury: Callable[[Results], object],
+) -> int:
+    """One transaction, unless the database refuses it. What it refuses alone goes to `bury`.
 
+    `bury` must keep that for a replay, or raise: the cursors move past it. Returns the posts buried.
     A HandrailError means that the database is away or misconfigured, and is left to the caller.
     """
-    if not _accepts(store, results, cursors):
+    buried = 0
+    if not accepts(store, results, cursors):
         for each in results:
-            if not _accepts(store, [each], {}):
-                _store_apart(store, each, bury)
+            if not accepts(store, [each], {}):
+                buried += _store_apart(store, each, bury)
         store.record([], cursors)
     now = time.time()
     for each in results:
@@ -72,6 +77,7 @@ def store_results(
             POST_TO_CASE.labels(Lane.of(each.origin)).observe(now - each.origin.read_at)
         for language in each.canary_languages:
             CANARY_TIMESTAMP.labels(language).set(each.origin.read_at)
+    return buried
 
 
 def expect_canaries() -> None:
@@ -80,27 +86,28 @@ def expect_canaries() -> None:
         CANARY_TIMESTAMP.labels(language).set_to_current_time()
 
 
-def _store_apart(store: ResultStore, results: Results, bury: Callable[[Batch], object]) -> None:
+def _store_apart(store: ResultStore, results: Results, bury: Callable[[Results], object]) -> int:
     def alone(*marks: object, **part: object) -> bool:
-        return _accepts(store, [replace(Results(derived(results.origin, *marks), results.stage), **part)], {})
+        return accepts(store, [replace(Results(derived(results.origin, *marks), results.stage), **part)], {})
 
     # Raises, and so blames no post, if the database takes nothing at all.
     store.record([Results(derived(results.origin, "probe"), results.stage)], {})
-    refused = [f.post for index, f in enumerate(results.flagged) if not alone("flagged", index, flagged=[f])]
+    refused = [f for index, f in enumerate(results.flagged) if not alone("flagged", index, flagged=[f])]
     undeleted = [
         d for index, d in enumerate(results.deletions) if not alone("deletion", index, deletions=[d])
     ]
     counts = dict(results.counts)
     if refused or undeleted:
-        bury(Batch(results.origin, refused, deletions=undeleted))
+        bury(Results(results.origin, results.stage, flagged=refused, deletions=undeleted))
         counts[FLAGGED] = counts.get(FLAGGED, 0) - len(refused)
         counts[DEAD] = counts.get(DEAD, 0) + len(refused)
     store.record(
         [Results(results.origin, results.stage, counts, canary_languages=results.canary_languages)], {}
     )
+    return len(refused)
 
 
-def _accepts(store: ResultStore, results: Sequence[Results], cursors: Mapping[str, str]) -> bool:
+def accepts(store: ResultStore, results: Sequence[Results], cursors: Mapping[str, str]) -> bool:
     try:
         store.record(results, cursors)
     except HandrailError:

@@ -113,7 +113,7 @@ def _check_counts(storm):
     counts["bad lines"], expected["bad lines"] = refused, len(BAD_LINES) * len(storm.feed.files)
     if deployment.broker:
         letters = json.loads(deployment.do("dead", "list", "--json"))
-        counts["dead letters"] = len({(each["topic"], each["partition"], each["offset"]) for each in letters})
+        counts["dead letters"] = len({each["place"] for each in letters})
         expected["dead letters"] = storm.bad_records
     return [
         f"{name} is {counts[name]}, not {value}" for name, value in expected.items() if counts[name] != value

@@ -1,5 +1,6 @@
 """`handrail dead`: the records that a stage could not process."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,24 +8,34 @@ import typer
 from core.errors import HandrailError
 
 if TYPE_CHECKING:
-    from core.settings.pipeline import Kafka
-    from stream.kafka.records import Records
+    from stream.dead import DeadFolder
+    from stream.kafka.dead import DeadTopic
 
 app = typer.Typer()
 dead = typer.Typer(help="List, replay or discard the records that a stage set aside.", no_args_is_help=True)
 app.add_typer(dead, name="dead")
 
 
-def _connect() -> tuple["Kafka", "Records"]:
-    from core.logs import configure_logging
+def _places() -> Iterator["DeadTopic | DeadFolder"]:
+    """`serve` keeps its dead letters in Kafka, and `run` in the home, even where brokers are set."""
+    from core.logs import configure_logging, tell_user
     from core.settings import load_settings
     from handrail.roles.common import load_records
+    from handrail.store import open_store
+    from stream.dead import FOLDER, DeadFolder
     from stream.kafka.admin import require_topics
+    from stream.kafka.dead import DeadTopic
 
     settings = load_settings()
     configure_logging(settings.pipeline.log_level)
-    require_topics(settings.kafka)
-    return settings.kafka, load_records(settings)
+    if (settings.home / FOLDER).exists():
+        with open_store(settings, generate_keys=False) as store:
+            yield DeadFolder(settings.home, store.keyring, store.results)
+    if settings.kafka.brokers:
+        require_topics(settings.kafka)
+        yield DeadTopic(settings.kafka, load_records(settings))
+    elif settings.database_url:
+        tell_user("No brokers are set, so this covers only what `handrail run` kept in this home.")
 
 
 @dead.command("list")
@@ -34,15 +45,13 @@ def list_letters(
     """Show each waiting dead letter's place and reason, and never its text."""
     import msgspec
 
-    from stream.kafka.dead import list_dead
-
-    letters = list_dead(*_connect())
+    letters = [letter for place in _places() for letter in place.letters()]
     if as_json:
         print(msgspec.json.encode(letters).decode())
         return
     for letter in letters:
         print(
-            f"{letter.at:%Y-%m-%d %H:%M:%S}Z  {letter.topic}[{letter.partition}]@{letter.offset}  "
+            f"{letter.at:%Y-%m-%d %H:%M:%S}Z  {letter.place}  "
             f"{letter.reason}  posts {letter.posts}  {'replayable' if letter.replayable else 'does not open'}"
         )
     print(f"Dead letters waiting: {len(letters)}.")
@@ -51,13 +60,11 @@ def list_letters(
 @dead.command()
 def replay() -> None:
     """Send the waiting dead letters down the path again, once their cause is mended."""
-    from stream.kafka.dead import replay_dead
-
-    replayed, left = replay_dead(*_connect())
-    print(f"Dead letters replayed: {replayed}.")
-    if left:
+    outcomes = [place.replay() for place in _places()]
+    print(f"Dead letters replayed: {sum(replayed for replayed, _ in outcomes)}.")
+    if left := sum(left for _, left in outcomes):
         raise HandrailError(
-            f"Dead letters that still do not open: {left}. Add their key or upgrade Handrail and replay "
+            f"Dead letters left: {left}. Mend the cause that `handrail dead list` gives and replay "
             "again, or give them up with `handrail dead discard`."
         )
 
@@ -65,6 +72,4 @@ def replay() -> None:
 @dead.command()
 def discard() -> None:
     """Give up on all the waiting dead letters. Their posts stay counted as dead."""
-    from stream.kafka.dead import discard_dead
-
-    print(f"Dead letters discarded: {discard_dead(*_connect())}.")
+    print(f"Dead letters discarded: {sum(place.discard() for place in _places())}.")

@@ -53,4 +53,4 @@ def console(settings: Settings, port: int | None) -> None:
 def _open_intake(started: Service, settings: Settings, records: Records) -> tuple[Store, KafkaIntake]:
     store = started.enter_context(open_store(settings, generate_keys=False))
     sender = started.enter_context(closing(Sender(settings.kafka)))
-    return store, started.enter_context(closing(KafkaIntake(sender, records, store.cursors)))
+    return store, started.enter_context(closing(KafkaIntake(settings.kafka, sender, records, store.cursors)))

@@ -24,7 +24,7 @@ from stream.kafka.faults import plain_errors
 from stream.kafka.records import Incoming, Records
 from stream.kafka.watch import Reading, watching
 from stream.steps import Step
-from stream.storing import STORE_POSTS, Flood, expect_canaries, store_results, store_weight
+from stream.storing import NOT_STORABLE, STORE_POSTS, Flood, expect_canaries, store_results, store_weight
 from stream.threads import spawn
 
 log = logging.getLogger(__name__)
@@ -133,10 +133,11 @@ class _Alerts:
         store_results(self._store, results, {}, self._bury)
         return results
 
-    def _bury(self, batch: Batch) -> None:
+    def _bury(self, refused: Results) -> None:
         """As a raw record, so that a replay takes its posts down the whole path."""
+        batch = Batch(refused.origin, [each.post for each in refused.flagged], deletions=refused.deletions)
         raw = self._records.of_batch(self._records.topics.raw, batch)
-        letter = wire.DeadLetter(raw.topic, -1, -1, "not_storable", len(batch.posts), raw.value)
+        letter = wire.DeadLetter(raw.topic, -1, -1, NOT_STORABLE, len(batch.posts), raw.value)
         self._sender.send([self._records.of_dead_letter(letter, "alerts")])
 
 

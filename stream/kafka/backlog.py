@@ -45,6 +45,9 @@ class Backlog:
         }
         return {partition: offsets for partition, offsets in unfinished.items() if offsets}
 
+    def count(self, topic: Topic) -> int:
+        return sum(map(len, self.waiting(topic).values()))
+
     def finish(self, topic: Topic, partition: int, offset: int) -> None:
         """Mark all before `offset` as finished, in a group that has no members."""
         marks = {TopicPartition(topic.name, partition): OffsetAndMetadata(offset, "", -1)}
@@ -101,7 +104,7 @@ def report_backlog(backlog: Backlog, topics: Topics) -> None:
         WAITING_RECORDS.labels(topic.reader, topic.lane).set(sum(map(len, waiting.values())))
         OLDEST_WAITING.labels(topic.reader, topic.lane).set(age)
         RETENTION_USED.labels(topic.reader, topic.lane).set(age / (topic.retention_hours * 3600))
-    DEAD_LETTERS_WAITING.labels(topics.dead.name).set(sum(map(len, backlog.waiting(topics.dead).values())))
+    DEAD_LETTERS_WAITING.labels(topics.dead.name).set(backlog.count(topics.dead))
 
 
 def forget_backlog() -> None:

@@ -1,4 +1,4 @@
-"""Listing, replaying and discarding dead letters. A consumer group's offset marks those dealt with."""
+"""The dead letters in Kafka. A consumer group's offset marks those dealt with."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,6 +9,7 @@ from core import wire
 from core.posts import Batch, Origin
 from core.results import DEAD, READ, Results
 from core.settings.pipeline import Kafka
+from stream.dead import Buried
 from stream.kafka.backlog import Backlog, open_backlog
 from stream.kafka.clients import Sender
 from stream.kafka.intake import fit_records
@@ -17,41 +18,31 @@ from stream.storing import derived
 
 
 @dataclass(frozen=True)
-class Buried:
-    """What may be shown of a dead letter."""
+class DeadTopic:
+    kafka: Kafka
+    records: Records
 
-    at: datetime
-    topic: str
-    partition: int
-    offset: int
-    reason: str
-    posts: int
-    replayable: bool
+    def letters(self) -> list[Buried]:
+        with open_backlog(self.kafka) as backlog:
+            return [buried for buried, _, _ in _waiting(backlog, self.records)]
 
+    def replay(self) -> tuple[int, int]:
+        """Returns how many were sent again and how many still cannot be opened. Safe to repeat."""
+        replayed = left = 0
+        with open_backlog(self.kafka) as backlog, closing(Sender(self.kafka)) as sender:
+            for buried, record, revival in _waiting(backlog, self.records):
+                sender.send(revival)
+                replayed, left = replayed + buried.replayable, left + (not buried.replayable)
+                if not left:
+                    backlog.finish(record.topic, record.partition, record.offset + 1)
+        return replayed, left
 
-def list_dead(kafka: Kafka, records: Records) -> list[Buried]:
-    with open_backlog(kafka) as backlog:
-        return [buried for buried, _, _ in _waiting(backlog, records)]
-
-
-def replay_dead(kafka: Kafka, records: Records) -> tuple[int, int]:
-    """Returns how many were sent again and how many still cannot be opened. Safe to repeat."""
-    replayed = left = 0
-    with open_backlog(kafka) as backlog, closing(Sender(kafka)) as sender:
-        for buried, record, revival in _waiting(backlog, records):
-            sender.send(revival)
-            replayed, left = replayed + buried.replayable, left + (not buried.replayable)
-            if not left:
-                backlog.finish(record.topic, record.partition, record.offset + 1)
-    return replayed, left
-
-
-def discard_dead(kafka: Kafka, records: Records) -> int:
-    with open_backlog(kafka) as backlog:
-        waiting = backlog.waiting(records.topics.dead)
-        for partition, offsets in waiting.items():
-            backlog.finish(records.topics.dead, partition, offsets.stop)
-    return sum(map(len, waiting.values()))
+    def discard(self) -> int:
+        with open_backlog(self.kafka) as backlog:
+            waiting = backlog.waiting(self.records.topics.dead)
+            for partition, offsets in waiting.items():
+                backlog.finish(self.records.topics.dead, partition, offsets.stop)
+        return sum(map(len, waiting.values()))
 
 
 def _waiting(backlog: Backlog, records: Records) -> Iterator[tuple[Buried, Incoming, list[Outgoing]]]:
@@ -62,9 +53,9 @@ def _waiting(backlog: Backlog, records: Records) -> Iterator[tuple[Buried, Incom
             except wire.Unreadable as error:
                 letter = wire.DeadLetter(record.topic.name, partition, record.offset, error.reason, 0, None)
             revival = _revival(records, letter)
-            place = (letter.topic, letter.partition, letter.offset)
+            place = letter.topic + (f"[{letter.partition}]@{letter.offset}" if letter.offset >= 0 else "")
             at = datetime.fromtimestamp(written, UTC)
-            yield Buried(at, *place, letter.reason, letter.posts, bool(revival)), record, revival
+            yield Buried(at, place, letter.reason, letter.posts, bool(revival)), record, revival
 
 
 def _revival(records: Records, letter: wire.DeadLetter) -> list[Outgoing]:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -11,8 +12,10 @@ from core.errors import HandrailError, IntakeFull
 from core.metrics.pipeline import INTAKE_REFUSALS
 from core.posts import Batch
 from core.protocols import CursorStore
+from core.settings.pipeline import Kafka
 from core.topics import Lane
 from core.wire import MAX_RECORD_BYTES
+from stream.kafka.backlog import open_backlog
 from stream.kafka.clients import Sender
 from stream.kafka.faults import BrokersAway
 from stream.kafka.records import Outgoing, Records
@@ -24,12 +27,19 @@ log = logging.getLogger(__name__)
 # Leaves room for the assessments that join the posts on their way.
 _MAX_BATCH_BYTES = MAX_RECORD_BYTES - 100_000
 _BACKFILL_BATCHES = 16
+# The most records that may wait on the backfill topics. Enough lag to scale up to every partition, and
+# little enough that a stage which gets one turn in ten seconds reads it all well within its retention.
+BACKFILL_BACKLOG = 10_000
+_TELL_SECONDS = 600
 
 
 class KafkaIntake:
-    def __init__(self, sender: Sender, records: Records, cursors: CursorStore) -> None:
-        self._sender, self._records, self._cursors = sender, records, cursors
+    def __init__(self, kafka: Kafka, sender: Sender, records: Records, cursors: CursorStore) -> None:
+        self._kafka, self._sender, self._records, self._cursors = kafka, sender, records, cursors
         self._closing = threading.Event()
+        self._room = 0
+        """The batches that a backfill may send before it looks at the backlog again."""
+        self._tell_at = 0.0
 
     def submit(self, batches: Sequence[Batch]) -> None:
         fitted = [each for batch in batches for each in fit_records(self._records, batch)]
@@ -45,7 +55,7 @@ class KafkaIntake:
             self._cursors.save(source, cursor)
 
     def backfill(self, batches: Iterable[Batch]) -> None:
-        """Returns or raises only once all the batches that were pulled are in Kafka."""
+        """Keeps pace with the stages. Returns or raises only once all that it pulled is in Kafka."""
         held: list[Batch] = []
         try:
             for batch in batches:
@@ -63,12 +73,26 @@ class KafkaIntake:
     def _insist(self, held: list[Batch]) -> None:
         while held:
             try:
-                self.submit(held)
-                held.clear()
+                if self._has_room():
+                    self.submit(held)
+                    self._room -= len(held)
+                    held.clear()
             except (IntakeFull, HandrailError) as error:
                 log.warning("The backfill must wait: %s", error)
-                if self._closing.wait(1):
-                    held.clear()
+            if held and self._closing.wait(1):
+                held.clear()
+
+    def _has_room(self) -> bool:
+        """A file is read far faster than it is scored, and Kafka deletes old records, read or not."""
+        if self._room <= 0:
+            topics = [topic for topic in self._records.topics.flow if topic.lane is Lane.BACKFILL]
+            with open_backlog(self._kafka) as backlog:
+                waiting = sum(map(backlog.count, topics))
+            self._room = BACKFILL_BACKLOG - waiting
+            if self._room <= 0 and time.monotonic() > self._tell_at:
+                self._tell_at = time.monotonic() + _TELL_SECONDS
+                log.info("The backfill keeps pace with the stages, which have %d records to go", waiting)
+        return self._room > 0
 
     def _announce(self, batches: list[Batch]) -> None:
         """Lets the database count posts as in flight. The screen says it again, so this may be lost."""

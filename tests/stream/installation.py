@@ -31,7 +31,7 @@ class Installation(ExitStack):
         self.store, self.scorer, self.health = MemoryStore(), KeywordScorer(), Health()
         ensure_topics(self.kafka)
         self.sender = self.enter_context(closing(Sender(self.kafka)))
-        self.intake = KafkaIntake(self.sender, self.records(), self.store)
+        self.intake = KafkaIntake(self.kafka, self.sender, self.records(), self.store)
 
     def records(self, *keys):
         keyring = Keyring(keys or [self.key], self.key)
@@ -63,4 +63,4 @@ class Installation(ExitStack):
 
     def waiting(self, topic):
         with open_backlog(self.kafka) as backlog:
-            return sum(map(len, backlog.waiting(topic).values()))
+            return backlog.count(topic)

@@ -17,6 +17,11 @@ def batch(*texts, source="test", backfill=False, **fields):
     return Batch(Origin(source, backfill), [post(text) for text in texts], **fields)
 
 
+def refuse_poison(results):
+    if any("POISON" in flagged.post.text for each in results for flagged in each.flagged):
+        raise ValueError
+
+
 class MemoryStore:
     """A ResultStore and a CursorStore that show what the runners sent, call by call."""
 

@@ -1,5 +1,6 @@
 """`run`, `serve` and `demo` as a newcomer meets them."""
 
+import json
 import re
 import signal
 import socket
@@ -7,8 +8,10 @@ import socket
 import httpx
 import psutil
 import pytest
+from django.db import connection
 
 from core.keys import new_key
+from stream.canary import CANARIES
 from tests.support.deployment import Deployment
 from tests.support.kafka import free_port
 from tests.support.processes import Process, answers, handrail
@@ -85,6 +88,22 @@ def test_without_brokers_the_console_still_serves_and_a_push_gets_429(tmp_path, 
         deployment.start("console").until(lambda: deployment.probe("console", "/readyz"))
         assert deployment.site.get("/readyz").status_code == 200
         assert deployment.push([{"text": "An invented post."}]) == 429
+
+
+def test_a_post_that_postgres_refuses_under_run_reaches_its_case_by_a_replay(tmp_path):
+    posts = tmp_path / "posts.jsonl"
+    posts.write_text("".join(f"{json.dumps({'text': CANARIES[0].text, 'platform': p})}\n" for p in "ab"))
+    with Deployment(tmp_path) as machine, connection.cursor() as sql:
+        sql.execute("ALTER TABLE db_case ADD CONSTRAINT refusal CHECK (platform <> 'b')")
+        assert "1 flagged, 0 unscored, 1 dead" in machine.do("run", "--source", posts, "--once")
+        sql.execute("ALTER TABLE db_case DROP CONSTRAINT refusal")
+        assert "replayed: 1." in machine.do("dead", "replay")
+        sql.execute("SELECT platform FROM db_case ORDER BY 1")
+        assert (sql.fetchall(), machine.counts()["flagged"], machine.counts()["dead"]) == (
+            [("a",), ("b",)],
+            2,
+            0,
+        )
 
 
 def test_the_demo_fills_a_queue_twice_and_ignores_the_operators_settings(env, tmp_path, receiver):

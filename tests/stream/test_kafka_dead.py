@@ -5,9 +5,9 @@ from kafka import KafkaProducer
 from core.keys import new_key
 from core.results import Results
 from core.topics import Lane
-from stream.kafka.dead import discard_dead, list_dead, replay_dead
+from stream.kafka.dead import DeadTopic
 from tests.stream.installation import Installation
-from tests.stream.support import RISKY, batch
+from tests.stream.support import RISKY, batch, refuse_poison
 from tests.support.threads import eventually
 
 
@@ -29,20 +29,20 @@ def test_bad_records_are_set_aside_alone_and_replayed_once_mended(broker):
         with handrail.alerts(), handrail.score(), handrail.screen():
             eventually(lambda: store.counts() == {"read": 26, "flagged": 20, "dead": 6})
 
-        records = handrail.records(handrail.key, other_key)
-        assert sorted((each.reason, each.replayable) for each in list_dead(handrail.kafka, records)) == [
+        dead = DeadTopic(handrail.kafka, handrail.records(handrail.key, other_key))
+        assert sorted((each.reason, each.replayable) for each in dead.letters()) == [
             ("empty", False),
             ("oversized", False),
             ("undecodable", False),
             ("unknown_key", True),
             ("unknown_version", False),
         ]
-        assert replay_dead(handrail.kafka, records) == (1, 4)
-        replay_dead(handrail.kafka, records)
+        assert dead.replay() == (1, 4)
+        dead.replay()
         handrail.start_all()
         eventually(lambda: store.counts() == {"read": 26, "flagged": 21, "screened_out": 1, "dead": 4})
-        assert discard_dead(handrail.kafka, records) >= 4
-        assert list_dead(handrail.kafka, records) == []
+        assert dead.discard() >= 4
+        assert dead.letters() == []
 
 
 def test_replaying_a_batchs_several_results_takes_each_off_the_dead_count(broker):
@@ -52,8 +52,20 @@ def test_replaying_a_batchs_several_results_takes_each_off_the_dead_count(broker
         handrail.sender.send([handrail.records(other_key).of_results([part]) for part in parts])
         with handrail.alerts():
             eventually(lambda: handrail.store.counts() == {"read": 2, "dead": 2})
-            assert replay_dead(handrail.kafka, handrail.records(handrail.key, other_key)) == (2, 0)
+            assert DeadTopic(handrail.kafka, handrail.records(handrail.key, other_key)).replay() == (2, 0)
             eventually(lambda: handrail.store.counts() == {"read": 1, "screened_out": 1})
+
+
+def test_a_post_that_the_database_refuses_is_replayed_down_the_whole_path(broker):
+    with Installation(broker) as handrail:
+        store, dead = handrail.store, DeadTopic(handrail.kafka, handrail.records())
+        store.refuse = refuse_poison
+        handrail.intake.submit([batch(f"POISON {RISKY}", RISKY)])
+        handrail.start_all()
+        eventually(lambda: store.counts() == {"read": 2, "flagged": 1, "dead": 1})
+        store.refuse = lambda results: None
+        assert dead.replay() == (1, 0)
+        eventually(lambda: store.counts() == {"read": 2, "flagged": 2})
 
 
 def test_a_flood_stops_the_stage_and_leaves_the_rest_unread(broker):

@@ -6,7 +6,9 @@ from core.errors import HandrailError
 from core.posts import Deletion
 from core.topics import Lane
 from stream.canary import sending_canaries
+from stream.kafka import intake
 from stream.kafka.backlog import open_backlog, report_backlog
+from stream.threads import spawn
 from tests.stream.installation import Installation
 from tests.stream.support import RISKY, batch
 from tests.support.threads import eventually
@@ -58,6 +60,24 @@ def test_a_live_post_overtakes_a_backfill_and_a_stall_shows_in_liveness_and_metr
     assert REGISTRY.get_sample_value("handrail_waiting_records", labels) == 1
     age = REGISTRY.get_sample_value("handrail_oldest_waiting_seconds", labels)
     assert REGISTRY.get_sample_value("handrail_retention_used_ratio", labels) == age / 86_400 > 0
+
+
+def test_a_backfill_waits_for_the_slowest_stage(broker, monkeypatch, caplog):
+    monkeypatch.setattr(intake, "BACKFILL_BACKLOG", 48)
+    caplog.set_level("INFO", intake.__name__)
+    with Installation(broker) as handrail:
+        topics, records = handrail.topics, handrail.records()
+        handrail.sender.send([records.of_batch(topics.candidates, batch(RISKY, backfill=True))] * 48)
+        archive = (batch("fine", backfill=True, cursor=str(number)) for number in range(20))
+        fed = spawn("feed", lambda: handrail.intake.backfill(archive))
+        eventually(lambda: "48 records to go" in caplog.text)
+        handrail.intake.submit([batch("live", source="live", cursor="1")])
+        assert (handrail.waiting(topics.raw[Lane.BACKFILL]), handrail.store.cursors) == (0, {"live": "1"})
+        with open_backlog(handrail.kafka) as backlog:
+            for partition, offsets in backlog.waiting(topics.candidates[Lane.BACKFILL]).items():
+                backlog.finish(topics.candidates[Lane.BACKFILL], partition, offsets.stop)
+        fed.result(60)
+        assert (handrail.waiting(topics.raw[Lane.BACKFILL]), handrail.store.cursors["test"]) == (20, "19")
 
 
 def test_results_wait_in_kafka_while_the_database_is_away(broker):

@@ -5,14 +5,16 @@ from itertools import count
 import pytest
 
 from core.errors import HandrailError, IntakeFull
+from core.keys import Keyring, new_key
 from core.posts import Deletion
 from core.settings.pipeline import Pipeline
 from stream import machine as machine_module
 from stream.canary import sending_canaries
+from stream.dead import DeadFolder
 from stream.machine import Machine
 from stream.storing import Flood
 from stream.threads import spawn
-from tests.stream.support import RISKY, MemoryStore, batch
+from tests.stream.support import RISKY, MemoryStore, batch, refuse_poison
 from tests.support.doubles import KeywordScorer, KeywordScreen
 from tests.support.threads import eventually
 
@@ -40,9 +42,14 @@ def scorer():
 
 
 @pytest.fixture
-def machine(memory, scorer):
+def dead(tmp_path, memory):
+    return DeadFolder(tmp_path, Keyring([new_key()], new_key()), memory)
+
+
+@pytest.fixture
+def machine(memory, scorer, dead):
     settings = Pipeline(stall_seconds=0.3, dead_letter_limit=3)
-    with closing(Machine(KeywordScreen(), scorer, memory, settings)) as running:
+    with closing(Machine(KeywordScreen(), scorer, memory, dead, settings)) as running:
         yield running
         scorer.gate.set()
 
@@ -108,17 +115,35 @@ def test_batches_wait_out_an_absent_database_and_new_ones_are_refused(machine, m
     assert (memory.flagged_texts(), memory.cursors) == ([RISKY], {"test": "1"})
 
 
-def refuse_poison(results):
-    if any("POISON" in flagged.post.text for each in results for flagged in each.flagged):
-        raise ValueError
-
-
-def test_a_post_that_the_database_refuses_is_counted_dead_without_its_batch(machine, memory):
+def test_a_post_that_the_database_refuses_is_kept_sealed_until_it_is_replayed(
+    machine, memory, dead, tmp_path
+):
     memory.refuse = refuse_poison
     machine.submit([batch(RISKY, f"POISON {RISKY}", "fine"), batch(RISKY, cursor="2")])
     assert memory.flagged_texts() == [RISKY, RISKY]
-    assert memory.counts() == {"read": 4, "screened_out": 1, "flagged": 2, "dead": 1}
+    assert memory.counts() == {"read": 4, "screened_out": 1, "flagged": 2, "dead": 1} == +machine.counts
     assert memory.cursors == {"test": "2"}
+    [file] = (tmp_path / "dead").iterdir()
+    assert b"POISON" not in file.read_bytes()
+    assert [(letter.reason, letter.posts) for letter in dead.letters()] == [("not_storable", 1)]
+    assert dead.replay() == (0, 1)
+    assert DeadFolder(tmp_path, Keyring([new_key()], new_key()), memory).letters()[0].reason == "unknown_key"
+
+    memory.refuse = lambda results: None
+    assert dead.replay() == (1, 0)
+    assert memory.flagged_texts() == [RISKY, RISKY, f"POISON {RISKY}"]
+    assert memory.counts() == {"read": 4, "screened_out": 1, "flagged": 3}
+
+
+def test_the_cursor_does_not_pass_a_refused_post_that_cannot_be_kept(machine, memory, dead, tmp_path):
+    memory.refuse = refuse_poison
+    (tmp_path / "dead").touch()
+    submitted = spawn("submit", lambda: machine.submit([batch(f"POISON {RISKY}", cursor="1")]))
+    assert "HANDRAIL_HOME" in str(eventually(machine.failure))
+    assert memory.cursors == {}
+    (tmp_path / "dead").unlink()
+    submitted.result(60)
+    assert (dead.discard(), dead.letters()) == (1, [])
 
 
 def test_a_flood_of_refused_posts_stops_the_stage(machine, memory):
