@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from core.errors import HandrailError
-from core.keys import NoKeys, load_keyring
+from core.keys import Keyring, NoKeys, load_keyring, new_key
 from core.settings import Settings, config_file, load_settings
 
 
@@ -49,7 +49,15 @@ def examine() -> Iterator[Finding]:
 
 
 def _settings(settings: Settings) -> str:
-    return f"From {config_file()} and the environment." if config_file().exists() else "No handrail.toml."
+    known = {f"HANDRAIL_{name}".upper() for name in (*Settings.model_fields, "config", "secrets_dir")}
+    ours = [name for name in sorted(os.environ) if name.startswith("HANDRAIL_")]
+    if unknown := [name for name in ours if name.upper().partition("__")[0] not in known]:
+        raise Advice(
+            f"No setting is named {', '.join(unknown)}: check the spelling, and the two underscores "
+            "after a table's name."
+        )
+    file = f"From {config_file()} and the environment." if config_file().exists() else "No handrail.toml."
+    return f"{file} The home is {settings.home} and the cache {settings.cache}."
 
 
 def _is_new_home(settings: Settings) -> bool:
@@ -108,6 +116,14 @@ def _models(settings: Settings) -> str:
 
 
 def _paging(settings: Settings) -> str:
+    from alerts.delivery.notices import check_targets
+    from db.runtime import Runtime, opened
+
+    opened.append(Runtime(settings, Keyring([new_key()], new_key())))
+    try:
+        check_targets()
+    finally:
+        opened.pop()
     if not settings.paging.chain:
         raise Advice("Nobody is paged for an overdue case or a silent source: set paging.chain.")
     return "A chain is set. No page was sent."

@@ -53,7 +53,7 @@ class Settings(BaseSettings):
     )
 
     home: Path = Field(default_factory=_default_home)
-    """Holds state: the embedded database and the generated keys."""
+    """Holds state: the embedded database, the generated keys, and the dead letters of `handrail run`."""
     cache: Path = Field(default_factory=_default_cache)
     """Holds what can be fetched or built again: Postgres and the exported models."""
     database_url: SecretStr | None = None
@@ -103,6 +103,7 @@ def load_settings(**overrides: Any) -> Settings:
         return Settings(**overrides)
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        faults = faults.replace("Extra inputs are not permitted", "there is no such setting")
         raise HandrailError(f"Bad setting, see docs/settings.md. {faults}") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise HandrailError(f"{config_file()} is not TOML in UTF-8: {error}") from None

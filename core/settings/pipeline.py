@@ -59,4 +59,4 @@ class Pipeline(Section):
     canary_seconds: PositiveFloat = 60
     """How often an invented post in each language is sent down the whole path."""
     dead_letter_limit: PositiveInt = 100
-    """A stage stops rather than set aside more records than this in ten minutes."""
+    """A process stops rather than set aside more records than this in ten minutes."""

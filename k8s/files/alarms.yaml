@@ -43,7 +43,7 @@ groups:
       - alert: HandrailDeadLetters
         expr: max(handrail_dead_letters_waiting{job="handrail"}) > 0
         labels: {severity: critical}
-        annotations: {summary: "Records that a stage could not process wait in posts.dead."}
+        annotations: {summary: "Records that a stage could not process wait to be replayed."}
       - alert: HandrailModelFailing
         # increase() misses the step by which a counter first appears.
         expr: |
