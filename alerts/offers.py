@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from alerts import audit, transitions
 from alerts.checks import Id, find
+from alerts.partners import staffed
 from db.choices import CaseState, Channel, DeliveryState, Event, OfferState, Reason, ReferralState
 from db.models import Delivery, Partner, Referral
 from db.runtime import config, now
@@ -19,10 +20,10 @@ def lock(referral_id: Id) -> Referral:
 
 
 def fitting(language: str, region: str) -> list[Partner]:
-    """Those on duty now, in order. An unknown language or region rules nobody out."""
+    """Those on duty and able to accept now, in order. An unknown language or region rules nobody out."""
     return [
         partner
-        for partner in Partner.objects.filter(is_active=True)
+        for partner in staffed().filter(is_active=True)
         if (not language or language in partner.languages)
         and (not region or not partner.regions or region.casefold() in map(str.casefold, partner.regions))
         and partner.on_duty_at(now())

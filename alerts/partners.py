@@ -5,14 +5,16 @@ import secrets
 from datetime import timedelta
 from zoneinfo import available_timezones
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from alerts import audit
 from alerts.checks import find, require
 from alerts.delivery.addresses import BlockedAddress, parse
 from db.choices import LANGUAGES, Role
-from db.models import Partner, User
+from db.models import ApiToken, Partner, User
 from db.runtime import config, now
 
 SECRET_OVERLAP = timedelta(hours=24)
@@ -20,6 +22,17 @@ SECRET_OVERLAP = timedelta(hours=24)
 
 def notice_targets() -> list[str]:
     return sorted(config().referrals.notice_targets)
+
+
+def staffed() -> QuerySet[Partner]:
+    """Those with somebody who could accept. An invitation that ran out unused lets nobody in."""
+    locked_out = User.objects.filter(
+        password__startswith=UNUSABLE_PASSWORD_PREFIX, sign_in_links__expires_at__lte=now()
+    ).exclude(tokens__in=ApiToken.objects.filter(revoked_at=None, expires_at__gt=now()))
+    if config().console.oidc:
+        locked_out = locked_out.filter(email="")
+    able = User.objects.filter(is_active=True).exclude(pk__in=locked_out)
+    return Partner.objects.filter(pk__in=able.values("partner"))
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from alerts import answers, decisions, duty, offers, partners, queue, referrals
 from alerts.errors import Forbidden, NotFound, Refused
 from db.models import Alarm, AuditEvent, Offer, Partner, Referral
+from review.access import accounts, links, tokens
 from tests.support.cases import TEXT, fresh, open_case, refer, refused, review
 from tests.support.threads import together
 
@@ -96,6 +97,37 @@ def test_only_partners_that_fit_are_tried(cast):
     assert asked(refer(cast.reviewer, open_case(), region="wales")) == ["Lantern Aid"]
     assert asked(refer(cast.reviewer, open_case())) == ["Lantern Aid"]
     assert refer(cast.reviewer, open_case(), region="Ohio").state == "unplaced"
+
+
+def test_a_partner_with_nobody_to_accept_is_passed_over(cast):
+    Partner.objects.create(name="Nobody Yet", order=0)
+    accounts.set_active(None, cast.volunteer, False)
+    case = open_case()
+    assert referrals.preview(cast.reviewer, case.pk).partners == [cast.other_partner]
+    assert asked(refer(cast.reviewer, case)) == ["Lantern Aid"]
+    accounts.set_active(None, cast.outsider, False)
+    assert refer(cast.reviewer, open_case()).state == "unplaced"
+
+
+@pytest.mark.parametrize("way_in", [None, "new link", "password", "token", "provider"])
+def test_a_user_whose_invitation_ran_out_counts_only_with_another_way_in(cast, clock, configure, way_in):
+    user = cast.volunteer
+    user.email = "volunteer@partner.invalid"
+    links.sign_in_link(user, "")
+    tokens.create(None, "expires first", ["referrals:answer"], user, days=1)
+    clock.advance(hours=links.LINK_HOURS)
+    match way_in:
+        case "new link":
+            links.sign_in_link(user, "")
+        case "password":
+            user.password = "a hash"
+        case "token":
+            tokens.create(None, "answers", ["referrals:answer"], user)
+        case "provider":
+            oidc = {"issuer": "https://id.invalid", "client_id": "a", "client_secret": "b"}
+            configure(console={"oidc": oidc})
+    user.save()
+    assert (cast.partner in offers.fitting("en", "")) == bool(way_in)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -23,8 +22,8 @@ _RECENT = 20
 @allow(Role.ADMINISTRATOR)
 @require_GET
 def index(request: SignedIn) -> HttpResponse:
-    rows = Partner.objects.annotate(people=Count("users", filter=Q(users__is_active=True)))
-    return render(request, "access/partners.html", {"partners": rows.order_by("-is_active", "order", "name")})
+    rows = Partner.objects.order_by("-is_active", "order", "id")
+    return render(request, "access/partners.html", {"partners": rows, "staffed": partners.staffed()})
 
 
 @allow(Role.ADMINISTRATOR)
