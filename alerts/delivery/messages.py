@@ -8,8 +8,8 @@ from db.models import Alarm, Delivery, Referral
 _PAGES = {
     AlarmKind.DEADLINE: "Cases past their deadline / 个案已超时",
     AlarmKind.UNCOVERED: "Cases waiting and nobody on duty / 有个案等待但无人值班",
-    AlarmKind.SECOND_NEEDED: "An emergency referral needs a second person / 紧急转介需要第二人确认",
-    AlarmKind.UNACCEPTED: "No partner has accepted a referral / 转介尚无机构接受",
+    AlarmKind.SECOND_NEEDED: "An emergency referral needs a second person / 有危急转介等待复核",
+    AlarmKind.UNACCEPTED: "No partner has accepted a referral / 有转介尚无人接手",
     AlarmKind.UNPLACED: "No partner can take a referral / 没有机构能够接收转介",
     AlarmKind.SOURCE: "A source is silent / 数据来源中断",
     AlarmKind.CANARY: "The test post is not coming through / 测试帖未能通过",
@@ -18,7 +18,7 @@ _PAGES = {
 }
 _NOTICES = {
     Event.OFFERED: "A referral waits for your answer / 有转介等待您答复",
-    Event.TAKEN: "Another organization has accepted a referral / 转介已由其他机构接受",
+    Event.TAKEN: "Another organization has accepted a referral / 转介已由其他机构接手",
     Event.WITHDRAWN: "A referral has been withdrawn / 转介已撤回",
 }
 
@@ -33,7 +33,7 @@ def page(alarm: Alarm, base_url: str) -> tuple[str, str]:
 
 
 def notice(delivery: Delivery, referral: Referral, base_url: str) -> tuple[str, str]:
-    mark = "DRILL / 演练: " if referral.drill else "EMERGENCY / 紧急: " if referral.emergency else ""
+    mark = "DRILL / 演练: " if referral.drill else "EMERGENCY / 危急: " if referral.emergency else ""
     headline = mark + _NOTICES[Event(delivery.event)]
     facts = f"Priority / 优先级: {referral.priority}\nLanguage / 语言: {referral.language or '?'}"
     body = f"{headline}\n{facts}\n{_link(referral, base_url)}"

@@ -1,6 +1,7 @@
 import ssl
 
 import pytest
+from django.utils import translation
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from alerts import answers, outbox, partners, referrals
@@ -159,6 +160,16 @@ def test_a_notice_goes_to_a_target_that_the_operator_named(cast, receiver, sweep
     message = receiver.requests[0].json["message"]
     assert message.startswith("DRILL")
     assert message.endswith(f"/partner/referrals/{referral.pk}/")
+
+
+def test_a_notice_calls_an_emergency_what_the_console_calls_it(cast, receiver, sweep, configure):
+    configure(referrals={"notice_targets": {"harbour": receiver.apprise_url}})
+    Partner.objects.update(notice_target="harbour")
+    refer(cast.reviewer, open_case(), emergency=True, override_reason="Alone tonight")
+    sweep()
+    with translation.override("zh-hans"):
+        emergency = translation.gettext("Emergency")
+    assert receiver.requests[0].json["message"].startswith(f"EMERGENCY / {emergency}: ")
 
 
 def test_a_name_that_resolves_to_a_private_address_is_not_called(
