@@ -1,6 +1,7 @@
 """Tokens are checked before a request is even routed; each route then asks for its scope."""
 
 import logging
+from http import HTTPStatus
 from typing import cast
 
 from django.db import InterfaceError, OperationalError
@@ -50,7 +51,12 @@ def require_token(get_response: Handler) -> Handler:
             detail = "Send `Authorization: Bearer TOKEN`, with a token that is neither expired nor revoked."
             return problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
         cast(WithToken, request).token = token
-        return get_response(request)
+        response = get_response(request)
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            # Ninja says this in plain text, and has no handler for it.
+            allowed = response["Allow"]
+            return problem(405, "method_not_allowed", f"Use {allowed}.", {"Allow": allowed})
+        return response
 
     return middleware
 

@@ -39,6 +39,11 @@ def test_with_a_token_an_unknown_route_is_404_in_json(store):
     assert Caller().get("/docs").json()["code"] == "not_found"
 
 
+def test_a_wrong_method_is_405_in_json_and_names_the_right_one(store):
+    answer = Caller().get("/posts")
+    assert (answer.status_code, answer.json()["code"], answer["Allow"]) == (405, "method_not_allowed", "POST")
+
+
 def test_a_token_opens_no_page(cast):
     assert visitor(headers=bearer(cast.supervisor)).get("/queue/").status_code == 302
 

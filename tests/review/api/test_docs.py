@@ -12,6 +12,7 @@ import httpx
 from alerts import outbox, partners, referrals
 from db.models import Attempt, Delivery
 from review.access import tokens
+from tests.support.cases import TEXT, open_case, refer
 
 
 def examples(page, language):
@@ -19,14 +20,25 @@ def examples(page, language):
     return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+def answers_to(script, site, owner=None, **variables):
+    token = tokens.create(None, "example", tokens.scopes_for(owner), owner)
+    variables |= {"PATH": os.environ["PATH"], "HANDRAIL_URL": site, "TOKEN": token}
+    printed = subprocess.check_output(["bash", "-ec", script], env=variables)
+    return [json.loads(line) for line in printed.splitlines()]
+
+
 def test_the_push_example(approved, live_site, intake):
-    token = tokens.create(None, "forum", ["posts:write"])
-    variables = {"PATH": os.environ["PATH"], "HANDRAIL_URL": live_site, "TOKEN": token}
-    answer = subprocess.run(
-        examples("api.md", "sh"), shell=True, env=variables, capture_output=True, check=True
-    )
-    assert json.loads(answer.stdout) == json.loads(*examples("api.md", "json"))
+    assert answers_to(examples("api.md", "sh")[0], live_site) == [json.loads(*examples("api.md", "json"))]
     assert intake.batches[0].posts[0].author_id == "7"
+
+
+def test_the_example_of_answering(cast, live_site):
+    referral = refer(cast.reviewer, open_case())
+    offered, accepted, text, ended = answers_to(
+        examples("api.md", "sh")[1], live_site, cast.volunteer, ID=str(referral.pk)
+    )
+    assert [each["state"] for each in (offered, accepted, ended)] == ["offered", "accepted", "completed"]
+    assert text == {"platform": "reddit", "posts": [{"text": TEXT, "created_at": None}], "note": ""}
 
 
 def test_the_receiver_takes_a_real_call_once_and_refuses_an_unsigned_one(cast, sweep):
