@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import transaction
 
@@ -6,7 +8,9 @@ from alerts.sql import execute
 from db import locks
 from db.models import AuditEvent, User
 from review.access import accounts, tokens
+from tests.docs.reference import DOCS
 from tests.review.access.conftest import enter_password, is_in, set_up
+from tests.review.access.test_partners import FORM as PARTNER_FORM
 from tests.support.cases import open_case
 from tests.support.person import shown
 from tests.support.site import signed_in, visitor
@@ -65,6 +69,18 @@ def test_administrators_cannot_change_their_own_role_or_lock_themselves_out(admi
     admin.post(own, FORM | {"role": "supervisor"})
     assert User.objects.get(pk=cast.administrator.pk).role == "administrator"
     assert [admin.post(f"{own}{action}/").status_code for action in ("disable", "reset")] == [404, 404]
+
+
+def test_the_trail_names_the_administrator_for_each_way_that_the_privacy_page_lists(admin, cast):
+    page = (DOCS / "privacy.md").read_text().partition("### What an administrator could do")[2]
+    listed = set(re.findall(r"`(\w+\.\w+)`", page.partition("\n## ")[0]))
+    admin.post("/admin/users/new/", FORM)
+    admin.post(f"/admin/users/{cast.reviewer.pk}/reset/")
+    admin.post(f"/admin/users/{cast.auditor.pk}/", FORM | {"email": "administrator@clinic.invalid"})
+    admin.post("/admin/partners/new/", PARTNER_FORM)
+    admin.post(f"/admin/partners/{cast.partner.pk}/", PARTNER_FORM | {"name": "First", "order": 0})
+    recorded = AuditEvent.objects.filter(actor=cast.administrator).values_list("action", flat=True)
+    assert listed == set(recorded) - {"user.signed_in"}
 
 
 def test_a_reset_ends_everything_that_let_the_user_in(admin, cast, secret):
