@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import median_low
 
 from ingest.fields import Record
 from ingest.files.reading import Reading, Undecodable, Unreadable
@@ -35,7 +36,13 @@ def csv_records(lines: Iterator[str], reading: Reading) -> Iterator[tuple[int, R
     check_header(header, [_cells(line, delimiter) for line in head[:at]], reading)
     padded = f"{delimiter} " in head[at]
     rows = _rows(chain(head[at + 1 :], lines), at + 2, delimiter, padded, len(header), reading)
-    yield from named_rows(header, rows, reading, delimiter)
+    yield from named_rows(header, rows, reading, delimiter, _spare_cells(header, head[at + 1 :], delimiter))
+
+
+def _spare_cells(header: list[str], lines: list[str], delimiter: str) -> int:
+    """Some programs end every row but the header with a delimiter. On a single row, it hides a cut text."""
+    rows = csv.reader((line[:100_000] for line in lines), delimiter=delimiter, skipinitialspace=True)
+    return max(median_low([len(cells) - len(header) for cells in rows if any(cells)] or [0]), 0)
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

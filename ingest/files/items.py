@@ -7,7 +7,7 @@ from pathlib import Path
 from core.posts import MAX_POST_CHARACTERS, Post, Skipped
 from ingest.fields import TOO_LONG, Item, Record
 from ingest.files.json_lines import parse_line
-from ingest.files.layouts import quick_reader_like, read_record
+from ingest.files.layouts import archived_text, quick_reader_like, read_record
 from ingest.files.options import DEFAULTS, FileOptions
 from ingest.files.plain import QuickReader, with_column_names
 from ingest.files.reading import NoText, Reading, Unreadable
@@ -58,7 +58,10 @@ def read_rows(path: Path, options: FileOptions = DEFAULTS) -> Iterator[tuple[int
         for reading.number, raw in numbered:
             try:
                 if (record := _record(raw)) is not None:
-                    yield reading.number, with_column_names(record, reading)
+                    row = with_column_names(record, reading)
+                    if "text" not in row and (text := archived_text(record, reading)):
+                        row["text"] = text
+                    yield reading.number, row
             except Unreadable as fault:
                 reading.refuse(fault)
 

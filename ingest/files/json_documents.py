@@ -12,8 +12,10 @@ from ingest.lenient_json import without_surrogates
 
 # A page is an object around a list of records.
 _PAGE = re.compile(r'\s*\{\s*("user"\s*:\s*\{[^\0]{0,9999}?\}\s*,\s*)?"(weibo|posts)"\s*:\s*\[(?=\s*[{\]])')
+# The archive that X gives an account's owner assigns its array to a variable.
+_ARRAY = r'\s*(window\.YTD\.\w+\.part\d+\s*=\s*)?\[(?=\s*(\{\s*"|\]\s*\Z))'
 # All that stands before the first record.
-_OPENING = re.compile(r'\s*\[(?=\s*(\{\s*"|\]\s*\Z))|' + _PAGE.pattern + r'|\s*(?=\{\n[ \t]+")')
+_OPENING = re.compile("|".join([_ARRAY, _PAGE.pattern, r'\s*(?=\{\n[ \t]+")']))
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]}\ufeff]*")
 _FURTHER_KEYS = re.compile(r'\s*\]\s*,(?=\s*")')
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")

@@ -28,6 +28,14 @@ def read_record(record: Record, reading: Reading) -> Sequence[Item]:
     return [plain_post(with_column_names(record, reading), reading)] if items is None else items
 
 
+def archived_text(record: Record, reading: Reading) -> str | None:
+    """The text of a record that is one post in a platform's layout."""
+    match _archived(record, reading):
+        case [Post(text=text)]:
+            return text
+    return None
+
+
 def quick_reader_like(first: Record, reading: Reading) -> QuickReader | None:
     """For the layout of a record that was just read, if that layout has one."""
     if "text" not in first and reddit.is_reddit(first) and not reading.options.text_column:
@@ -64,6 +72,8 @@ def _without_text_field(record: Record, reading: Reading) -> Sequence[Item] | No
         return [weibo_exports.crawler_row(record, reading)]
     if "微博正文" in record:
         return [weibo_exports.search_row(record, reading)]
+    if "full_text" in part(record, "tweet"):
+        return [x.v1_post(record["tweet"])]
     posts = x.page_objects(record)
     if any("text" in post for post in posts):
         # Other programs, too, keep their list under "data".

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 from ingest.fields import Record
 from ingest.files.reading import Reading, Unreadable
+from ingest.reddit.posts import is_reddit
 
 ROWS_ABOVE_HEADER = 50
 PLAIN_COLUMNS = ("text", "id", "platform", "author", "created_at", "url", "lang")
@@ -15,6 +16,7 @@ PLAIN_COLUMNS = ("text", "id", "platform", "author", "created_at", "url", "lang"
 Row = tuple[int, list[str] | Unreadable]
 
 _TEXT_COLUMNS = frozenset({"text", "正文", "微博正文"})
+_REDDIT_TEXT_COLUMNS = frozenset({"selftext", "body"})
 _SURE = 2
 
 
@@ -25,15 +27,16 @@ def column_name(heading: str) -> str:
     return "created_at" if name == "createdat" else name
 
 
-def text_columns(reading: Reading) -> frozenset[str]:
-    named = reading.options.text_column
-    return frozenset({column_name(named)}) if named else _TEXT_COLUMNS
+def _text_columns(names: Collection[str], reading: Reading) -> frozenset[str]:
+    if named := reading.options.text_column:
+        return frozenset({column_name(named)})
+    return _REDDIT_TEXT_COLUMNS if _TEXT_COLUMNS.isdisjoint(names) and is_reddit(names) else _TEXT_COLUMNS
 
 
 def header_likeness(cells: Sequence[str], reading: Reading) -> int:
     """Zero without a text column. A title may say "text" too, so another known column makes it sure."""
     names = {column_name(cell) for cell in cells if len(cell) < 200}
-    if names.isdisjoint(wanted := text_columns(reading)):
+    if names.isdisjoint(wanted := _text_columns(names, reading)):
         return 0
     return 1 if (names - wanted).isdisjoint(PLAIN_COLUMNS) else _SURE
 
@@ -55,8 +58,9 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def named_rows(
-    header: list[str], rows: Iterable[Row], reading: Reading, delimiter: str | None = None
+    header: list[str], rows: Iterable[Row], reading: Reading, delimiter: str | None = None, spare: int = 0
 ) -> Iterator[tuple[int, Record | Unreadable]]:
+    """In CSV, a row may end in `spare` empty cells that the header lacks."""
     names, text_at = _columns(header, reading)
     heading = names[text_at]
     headings = {
@@ -74,19 +78,33 @@ def named_rows(
             names, text_at = _columns(cells, reading)
         elif len(cells) <= text_at:
             yield number, _TOO_FEW
-        elif len(cells) <= width or delimiter is None or not "".join(cells[width:]).strip():
+        elif delimiter is None or len(cells) == text_at + 1:
             yield number, dict(zip(names, cells, strict=False))
         elif text_at == width - 1:
             # With the text last, the cells beyond it can only be more of it.
-            yield number, dict(zip(names, [*cells[:text_at], delimiter.join(cells[text_at:])], strict=True))
+            if "".join(cells[width:]).strip():
+                cells[text_at] = delimiter.join(cells[text_at:])
+            yield number, dict(zip(names, cells, strict=False))
         else:
-            yield number, _TOO_MANY
+            # People put a space after a comma, and programs that write CSV do not.
+            goes_on = cells[text_at + 1].startswith(" ") and not cells[text_at + 1].isspace()
+            if len(cells) > width and (
+                goes_on or len(cells) > width + spare or "".join(cells[width:]).strip()
+            ):
+                yield number, _TOO_MANY
+                continue
+            if goes_on:
+                reading.number = number
+                reading.note(
+                    f"has {delimiter!r} and a space after its text: if the text goes on, put it in quotes"
+                )
+            yield number, dict(zip(names, cells, strict=False))
 
 
 def _columns(header: list[str], reading: Reading) -> tuple[list[str], int]:
     """Their names, and the place of the text."""
     names = [column_name(cell) for cell in header]
-    text_at = next(index for index, name in enumerate(names) if name in text_columns(reading))
+    text_at = next(index for index, name in enumerate(names) if name in _text_columns(names, reading))
     for name in (names[text_at], "author"):
         if names.count(name) > 1:
             raise reading.error(f"has two columns named {name!r}: rename one.")

@@ -1,5 +1,7 @@
 """Reddit's posts and comments, as the API and the Pushshift and Arctic Shift dumps give them."""
 
+from collections.abc import Container
+
 from core.posts import Post, Skipped
 from ingest.dates import date_or_none
 from ingest.fields import DELETED, PLACEHOLDERS, Record, first_text, make_post, part, unescape
@@ -12,8 +14,8 @@ FIELDS = (
 )
 
 
-def is_reddit(record: Record) -> bool:
-    return ("created_utc" in record or "subreddit" in record) and ("body" in record or "selftext" in record)
+def is_reddit(fields: Container[str]) -> bool:
+    return ("created_utc" in fields or "subreddit" in fields) and ("body" in fields or "selftext" in fields)
 
 
 def reddit_post(thing: Record, *, escaped: bool = False) -> Post | Skipped:

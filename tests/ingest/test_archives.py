@@ -217,3 +217,13 @@ def test_a_weibo_post_of_endless_spaces_is_refused_like_any_long_one(tmp_path):
         "too_long",
         "好",
     ]
+
+
+def test_the_archive_that_x_gives_an_accounts_owner(tmp_path):
+    tweets = [
+        {"tweet": {"id_str": str(number), "full_text": text, "created_at": "Sun Mar 01 08:15:00 +0000 2026"}}
+        for number, text in enumerate(["Tea &amp; toast", "RT @moss: A walk"], 1)
+    ]
+    items = read(tmp_path, "window.YTD.tweets.part0 = " + json.dumps(tweets, indent=2))
+    assert outcomes(items) == ["Tea & toast", "repost"]
+    assert (items[0].id, items[0].platform, items[0].created_at) == ("1", "x", MOMENT)

@@ -245,3 +245,33 @@ def test_tables_joined_into_one_file_keep_their_own_columns(tmp_path, second):
 
 def test_a_post_that_says_text_is_a_post(tmp_path):
     assert outcomes(read(tmp_path, "id,text,type,lang\n1,text,text,id\n2,b,text,en\n")) == ["text", "b"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"),
+    [
+        ("One, two,", ["malformed"]),
+        ("One, two,\nb,wren,\nc,moss,", ["malformed", "b", "c"]),
+        ("一,二,\nb,wren", ["malformed", "b"]),
+        ('"a\na",wren\nOne,two,,', ["a\na", "malformed"]),
+    ],
+)
+def test_an_unquoted_comma_before_an_empty_cell_cuts_no_text(tmp_path, capsys, rows, wanted):
+    assert outcomes(read(tmp_path, f"text,author\n{rows}\n")) == wanted
+    assert "put its text in quotes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("header", "named"), [("text,author", True), ("text, author", False)])
+def test_a_text_that_may_go_on_in_the_next_cell_is_named(tmp_path, capsys, header, named):
+    assert outcomes(read(tmp_path, f"{header}\na,wren\nOne, two\n")) == ["a", "One"]
+    assert ("line 3 has ',' and a space" in capsys.readouterr().err) == named
+
+
+@pytest.mark.parametrize("save", [table, workbook])
+def test_a_table_with_reddits_columns_keeps_its_titles(tmp_path, save):
+    header = ["id", "title", "selftext", "author", "created_utc"]
+    rows = [["a1", "Today", "A walk", "wren", "1773476100.0"], ["a2", "Title only", "", "moss", ""]]
+    assert read(tmp_path, save([header, *rows])) == [
+        Post("Today\n\nA walk", "t3_a1", "reddit", "wren", created_at=MOMENT),
+        Post("Title only", "t3_a2", "reddit", "moss"),
+    ]
