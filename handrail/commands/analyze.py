@@ -7,6 +7,7 @@ import typer
 from core.errors import HandrailError
 from handrail.file_options import EncodingOption, TextColumnOption
 from handrail.label_options import LabelColumnOption, LiwcOption, OwnLabelsOption
+from handrail.page_paths import spares_other_files
 
 app = typer.Typer()
 
@@ -15,7 +16,10 @@ app = typer.Typer()
 def analyze(
     file: Annotated[Path, typer.Argument(help="A labelled file, or a folder of them.")],
     out: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="By default NAME-analysis.html, in this folder.")
+        Path | None,
+        typer.Option(
+            dir_okay=False, callback=spares_other_files, help="By default NAME-analysis.html, in this folder."
+        ),
     ] = None,
     lang: Annotated[
         Literal["en", "zh"] | None, typer.Option(help="The posts to read. By default, the commoner language.")
@@ -46,8 +50,6 @@ def analyze(
     groups = by_class(readable, own_labels)
     shortcut = length_shortcut(groups)
     out = out or Path(f"{file.resolve().name.partition('.')[0]}-analysis.html")
-    if out.exists() and out.samefile(file):
-        raise HandrailError("--out names the file of posts: choose another path.")
     try:
         out.write_text(as_page(groups, language, lexicon, shortcut, min_posts), "utf-8", "replace")
     except OSError as error:

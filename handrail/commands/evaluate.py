@@ -6,6 +6,7 @@ import typer
 from core.errors import HandrailError
 from handrail.file_options import EncodingOption, TextColumnOption
 from handrail.label_options import LabelColumnOption, OwnLabelsOption
+from handrail.page_paths import spares_other_files
 
 app = typer.Typer()
 
@@ -18,7 +19,13 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     page: Annotated[
-        Path | None, typer.Option("--report", dir_okay=False, help="Also write an HTML page with plots.")
+        Path | None,
+        typer.Option(
+            "--report",
+            dir_okay=False,
+            callback=spares_other_files,
+            help="Also write an HTML page with plots.",
+        ),
     ] = None,
     prevalence: Annotated[
         float, typer.Option(min=0, max=1, help="The share of your posts that are at risk.")
@@ -49,25 +56,25 @@ def evaluate(
     from models.evaluation.measuring import measure_classifier, measure_pipeline
     from models.evaluation.tables import as_text
     from models.evaluation.workload import Traffic
+    from models.papers.classes import in_language
     from models.papers.extra import need
 
     if shap:
         need("shap")
     settings, opened = load_settings(), Bundle.open(bundle) if bundle else None
+    classes = opened.manifest.classes if opened else []
+    if classes and cases_per_hour is not None:
+        raise HandrailError("--cases-per-hour needs a calibrated model: train it with `--preset pipeline`.")
+    if raw and not classes:
+        raise HandrailError("--raw is for a bundle with a paper's preset: leave it out.")
     options = FileOptions(encoding=encoding, text_column=text_column)
-    rows = read_labelled(files, options, label_column, own_labels)
+    rows = read_labelled(files, options, label_column, own_labels, classes)
     if opened:
         lang = opened.manifest.lang
-        rows = [row for row in rows if row.lang == lang]
+        rows = in_language(rows, lang)
         settings.models = settings.models.model_copy(update={lang: bundle, f"{lang}_threshold": None})
-    if opened and opened.manifest.classes:
-        if cases_per_hour is not None:
-            raise HandrailError(
-                "--cases-per-hour needs a calibrated model: train it with `--preset pipeline`."
-            )
+    if opened and classes:
         measured = measure_classifier(rows, opened, raw=raw)
-    elif raw:
-        raise HandrailError("--raw is for a bundle with a paper's preset: leave it out.")
     else:
         measured = measure_pipeline(rows, settings, Traffic(prevalence, posts_per_hour, cases_per_hour))
     print(msgspec.json.encode(measured.figures).decode() if as_json else as_text(measured.tables))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from core.errors import HandrailError
 from models.corpus import Row
-from models.papers.classes import choose_classes, classified
+from models.papers.classes import BY_LEVEL, choose_classes, classified
 from models.papers.preparation import STOP_WORDS
 from models.text.cleaning import clean
 from models.word_table import split
@@ -43,7 +43,7 @@ def by_class(rows: Sequence[Row], own_labels: bool) -> list[Group]:
     """Posts that fall into no 2 to 20 classes make one group."""
     try:
         classes = choose_classes(rows, own_labels)
-        members = classified(rows, classes)
+        members = classified(rows, classes, classes == BY_LEVEL)
     except HandrailError:
         classes, members = ["all posts"], [(row, 0) for row in rows]
     groups = [Group(name) for name in classes]

@@ -34,7 +34,8 @@ class Measured(NamedTuple):
 
 
 def measure_pipeline(rows: Sequence[Row], settings: Settings, traffic: Traffic) -> Measured:
-    said, truth = predict(rows, settings), Truth(rows)
+    truth = Truth(rows)  # It refuses useless labels before the models load.
+    said = predict(rows, settings)
     figures = report(rows, said, traffic)
 
     def explainable() -> Explainable:

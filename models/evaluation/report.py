@@ -60,15 +60,16 @@ class Truth:
         self.at_risk: Flags = (self.lowest >= WISH) | self.presumed
         self.others: Flags = self.highest < WISH
         self.known = self.at_risk | self.others
+        if not self.known.any():
+            raise HandrailError(
+                "No post's label says whether there is a wish to die: give `level` (0 to 3), "
+                "or `label` (1 or 0) without --own-labels."
+            )
         self.graded = np.isin(self.sets, self.sets[self.lowest >= WISH])
 
 
 def report(rows: Sequence[Row], said: Predictions, traffic: Traffic) -> Report:
     truth = Truth(rows)
-    if not truth.known.any():
-        raise HandrailError(
-            "No post's label says whether there is a wish to die: give levels, see docs/models.md."
-        )
     wanted, flagged, scores = truth.at_risk[truth.known], said.flagged[truth.known], said.scores[truth.known]
     bins = figures.reliability(wanted, scores)
 

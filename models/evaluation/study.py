@@ -51,8 +51,10 @@ class Study(Struct):
 
 def study(rows: Sequence[Row], model: Classifier) -> tuple[Study, Labels, Floats]:
     """The figures, with the labels and probabilities that they come from."""
-    if not (known := classified(rows, model.classes)):
-        raise HandrailError(f"No post in the model's language has one of its classes: give {model.classes}.")
+    if not (known := classified(rows, model.classes, model.graver_is_known)):
+        raise HandrailError(
+            f"No post has one of the model's classes: label them {' or '.join(model.classes)}."
+        )
     started = time.process_time()
     chances = model.probabilities([model.prepare(row.text) for row, _ in known])
     seconds = time.process_time() - started
@@ -112,7 +114,7 @@ def study_tables(result: Study) -> Iterator[Table]:
         ["Model", *result.models],
         ["Posts", f"{result.posts:,} ({result.unlabelled:,} in none of the classes)"],
         ["Accuracy", with_interval("accuracy")],
-        ["F1" if len(classes) == 2 else "Weighted F1", with_interval("f1")],
+        [f"F1 of {classes[1]}" if len(classes) == 2 else "Weighted F1", with_interval("f1")],
         ["Macro F1", number(result.macro_f1)],
         ["AUC", number(result.auc)],
         ["Entropy measure", number(result.entropy)],

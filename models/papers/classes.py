@@ -1,5 +1,6 @@
 """What a study tells apart: a set's own labels, or whether there is a wish to die."""
 
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,31 +19,51 @@ class Examples(NamedTuple):
     labels: NDArray[np.intp]
 
 
+def in_language(rows: Sequence[Row], lang: str, what: str = "posts") -> list[Row]:
+    """A model reads one language. The user is told how many rows that leaves out."""
+    kept = [row for row in rows if row.lang == lang]
+    if rows and not kept:
+        raise HandrailError(
+            f"None of the {len(rows):,} {what} is in the model's language: give some in {lang}."
+        )
+    if left_out := len(rows) - len(kept):
+        print(f"handrail: left out {left_out:,} {what} that are not in {lang}", file=sys.stderr)
+    return kept
+
+
 def choose_classes(rows: Sequence[Row], own_labels: bool = False) -> list[str]:
     """Own labels if asked for, if there are two that differ in level, or if levels do not part the rows.
 
     The gravest comes last. Equals go by name, with "no", "non-" and "not" first.
     """
-    gravity = {row.label: row.min_level + row.max_level for row in rows}
+    gravity = _gravity(rows)
     pair = len(gravity) == len(set(gravity.values())) == 2 and len({row.set for row in rows}) == 1
     if not (own_labels or pair) and {True, False} <= {_at_risk(row) for row in rows}:
         return BY_LEVEL
     if not 2 <= len(gravity) <= _MOST_CLASSES:
         raise HandrailError(
-            f"The posts have {len(gravity)} distinct labels: give posts of 2 to {_MOST_CLASSES} classes."
+            f"Give posts with 2 to {_MOST_CLASSES} different labels: these have {len(gravity):,}."
         )
     return sorted(gravity, key=lambda label: (gravity[label], not label.startswith("no"), label))
 
 
-def classified(rows: Sequence[Row], classes: Sequence[str]) -> list[tuple[Row, int]]:
-    """The rows that have a class, with its position. Of two classes, another set's rows go by level."""
+def graver_is_known(rows: Sequence[Row], classes: Sequence[str]) -> bool:
+    """Whether there are two classes, in an order that is more than the alphabet's."""
+    gravity = _gravity(rows)
+    return len(classes) == 2 and (
+        classes[0].startswith("no") or classes[0] == "0" or gravity[classes[0]] != gravity[classes[1]]
+    )
+
+
+def classified(rows: Sequence[Row], classes: Sequence[str], by_level: bool) -> list[tuple[Row, int]]:
+    """The rows that have a class, with its position. With `by_level`, another set's rows go by theirs."""
     # Sets use the same label, such as "1", for different things.
-    others = {row.set for row in rows if row.label not in classes}
+    others = {row.set for row in rows if row.label not in classes and by_level and _at_risk(row) is not None}
     found = []
     for row in rows:
-        if row.label in classes and (row.set not in others or len(classes) > 2):
+        if row.label in classes and row.set not in others:
             found.append((row, classes.index(row.label)))
-        elif len(classes) == 2 and (at_risk := _at_risk(row)) is not None:
+        elif by_level and (at_risk := _at_risk(row)) is not None:
             found.append((row, int(at_risk)))
     return found
 
@@ -51,6 +72,10 @@ def only_labels_part(rows: Sequence[Row]) -> bool:
     """As in a set labelled by topic or forum, whose levels do not give both answers on a wish to die."""
     answers = {_at_risk(row) for row in rows}
     return None in answers and len(answers) < 3 and len({row.label for row in rows}) > 1
+
+
+def _gravity(rows: Sequence[Row]) -> dict[str, int]:
+    return {row.label: row.min_level + row.max_level for row in rows}
 
 
 def _at_risk(row: Row) -> bool | None:

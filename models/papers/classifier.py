@@ -1,10 +1,11 @@
 """A bundle that is for `handrail evaluate` only, loaded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy.special import softmax
 
+from core.errors import HandrailError
 from models.bundle import Bundle
 from models.linear import Floats
 from models.papers.classical import DEFINITIONS, Classical
@@ -22,16 +23,30 @@ class Classifier:
         manifest = bundle.manifest
         self.name, self.classes = manifest.name, manifest.classes
         self.prepare = preparation("raw" if raw else manifest.preparation)
-        architecture = manifest.design.architecture
-        self._parts: list[tuple[float, Logits]] = []
-        if manifest.blend:
-            self._parts.append((manifest.blend, Classical.load(BLENDED, bundle).logits))
-        if architecture in DEFINITIONS:
-            self._parts.append((1.0, Classical.load(architecture, bundle).logits))
-        else:
-            from models.papers.neural import load_logits  # A classical model does without torch.
-
-            self._parts.append((1 - manifest.blend, load_logits(bundle)))
+        self.graver_is_known: bool = manifest.training.get("graver_is_known", len(self.classes) == 2)
+        try:
+            self._parts = list(_parts(bundle))
+            fits = self.probabilities(["a"]).shape == (1, len(self.classes))
+        except (KeyError, TypeError, ValueError):
+            fits = False
+        if not fits:
+            raise HandrailError(
+                f"The files in {bundle.folder} are not one model that this Handrail knows: "
+                "copy the whole folder again, or upgrade Handrail."
+            )
 
     def probabilities(self, prepared: Sequence[str]) -> Floats:
         return np.asarray(softmax(sum(weight * logits(prepared) for weight, logits in self._parts), axis=1))
+
+
+def _parts(bundle: Bundle) -> Iterator[tuple[float, Logits]]:
+    """Each model of the bundle, with its weight."""
+    architecture, blend = bundle.manifest.design.architecture, bundle.manifest.blend
+    if blend:
+        yield blend, Classical.load(BLENDED, bundle).logits
+    if architecture in DEFINITIONS:
+        yield 1.0, Classical.load(architecture, bundle).logits
+    else:
+        from models.papers.neural import load_logits  # A classical model does without torch.
+
+        yield 1 - blend, load_logits(bundle)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,10 @@ _LEVELS = {
     "other-topic": (0, 0),
     "low": (1, 2),
     "high": (2, 3),
+}
+_ANSWERS = {
+    **dict.fromkeys(("0", "false", "no", "n", "否"), (0, 1)),
+    **dict.fromkeys(("1", "true", "yes", "y", "是"), (2, 3)),
 }
 _INTENTIONS = {"0": "non-suicide", "1": "suicide"}
 _TOPICS = {"0": "depression-topic", "1": "other-topic"}
@@ -82,10 +86,10 @@ def _lines(path: Path, encoding: str, *, topics: bool) -> Iterator[tuple[int, Re
         raise HandrailError(f"{path} is not valid {encoding}: name its encoding with --encoding.") from None
 
 
-def translate(record: Record, own_labels: bool = False) -> Record:
-    """A row of Komati's Reddit set, the Twitter set or SWMH, with its levels.
+def translate(record: Record, own_labels: bool = False, classes: Container[str] = ()) -> Record | None:
+    """A row with a yes or no, or of Komati's Reddit set, the Twitter set or SWMH, in the corpus format.
 
-    Any other stays as it is or, with `own_labels`, may have any level.
+    A label among `classes`, or any with `own_labels`, need not say a level. Other such labels give None.
     """
     if record.get("level") not in (None, "") or record.get("min_level") not in (None, ""):
         return record
@@ -93,17 +97,23 @@ def translate(record: Record, own_labels: bool = False) -> Record:
     if "label" in record:
         label = _name(record["label"]).removeprefix("self.")
     elif "class" in record:
-        # Only the positives have title and body run together, which would give the label away.
-        text, label = _SEAM.sub(" ", text), _name(record["class"])
+        label = _name(record["class"])
+        if label in _INTENTIONS.values():
+            # Only the positives have title and body run together, which would give the label away.
+            text = _SEAM.sub(" ", text)
     else:
         label = _INTENTIONS.get(_name(record.get("intention")), "")
-    return {**record, **_record(text, label)} if label in _LEVELS or (own_labels and label) else record
+    if not label:
+        return record
+    if label in _ANSWERS and not own_labels:
+        return {**record, **_record(text, label, _ANSWERS)}
+    return {**record, **_record(text, label)} if label in _LEVELS or own_labels or label in classes else None
 
 
 def _name(value: object) -> str:
     return str("" if value is None else value).strip().lower().removesuffix(".0")
 
 
-def _record(text: str, label: str) -> Record:
-    lowest, highest = _LEVELS.get(label, (0, 3))
+def _record(text: str, label: str, levels: Mapping[str, tuple[int, int]] = _LEVELS) -> Record:
+    lowest, highest = levels.get(label, (0, 3))
     return {"text": text, "label": label, "min_level": lowest, "max_level": highest}

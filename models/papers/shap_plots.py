@@ -48,7 +48,6 @@ def write_plots(
     texts: Sequence[str], prepare: Callable[[str], str], probability: Probability, folder: Path, count: int
 ) -> None:
     """A summary of `count` posts' words, and the force plot of the likeliest of those posts."""
-    shap = need("shap")
     need("matplotlib").use("svg")
     np.random.seed(0)  # KernelExplainer draws from NumPy's global generator.
     shuffled = random.Random(0).sample(texts, len(texts))
@@ -56,13 +55,24 @@ def write_plots(
         raise HandrailError("No post has a word left to explain: give other posts.")
     explained = [shares(words, probability) for words in sample]
     folder.mkdir(parents=True, exist_ok=True)
+    with warnings.catch_warnings():
+        # Text stays text, so the viewer's fonts draw Chinese, which matplotlib's own lack.
+        warnings.filterwarnings("ignore", "Glyph")
+        _force_plot(explained)
+        _save(folder / "force.svg")
+        _summary_plot(explained, sample)
+        _save(folder / "summary.svg")
 
+
+def _force_plot(explained: list[Shares]) -> None:
     base, values = max(explained, key=lambda one: sum(one.values.values()))
-    shap.force_plot(
+    need("shap").force_plot(
         base, np.array(list(values.values())), feature_names=list(values), matplotlib=True, show=False
     )
-    _save(folder / "force.svg")
 
+
+def _summary_plot(explained: list[Shares], sample: list[list[str]]) -> None:
+    shap = need("shap")
     names = list(dict.fromkeys(word for words in sample for word in words))
     table = np.array([[one.values.get(name, 0.0) for name in names] for one in explained])
     counts = np.array([[words.count(name) for name in names] for words in sample])
@@ -73,13 +83,10 @@ def write_plots(
         color_bar_label="Times in the post",
         show=False,
     )
-    _save(folder / "summary.svg")
 
 
 def _save(path: Path) -> None:
     pyplot: Any = need("matplotlib.pyplot")
-    # Text stays text, so the viewer's fonts draw Chinese, which matplotlib's own lack.
-    with pyplot.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
+    with pyplot.rc_context({"svg.fonttype": "none"}):
         pyplot.savefig(path, bbox_inches="tight")
     pyplot.close()

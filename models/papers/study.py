@@ -14,7 +14,7 @@ from scipy.special import log_softmax
 from core.errors import HandrailError
 from models.bundle import MANIFEST, Bundle, Design, Manifest
 from models.corpus import Row
-from models.papers.classes import Examples, choose_classes, classified
+from models.papers.classes import Examples, choose_classes, classified, graver_is_known, in_language
 from models.papers.classical import Classical
 from models.papers.classifier import BLENDED
 from models.papers.extra import need
@@ -42,8 +42,9 @@ def train_study(
     if preset.blend:
         need("skops.io")  # Now, and not after the hours that a network may take.
     lang = lang or language_of(rows, preset.lang)
-    rows, dev = ([row for row in some if row.lang == lang] for some in (rows, dev))
+    rows, dev = in_language(rows, lang), in_language(dev, lang, "--dev posts")
     classes = choose_classes(rows, own_labels)
+    by_level = graver_is_known(rows, classes)
     usual = Design(architecture, preset.encoder(lang), preset.head, 1 if len(classes) == 2 else len(classes))
     design, vectors = changes.design(usual, preset.vectors, neural=preset.schedule is not None)
     schedule = changes.schedule(preset.schedule) if preset.schedule else None
@@ -53,7 +54,7 @@ def train_study(
 
     if not dev and (preset.blend or (schedule and schedule.patience)):
         rows, dev = hold_out(rows)
-    taught, held_out = _examples(rows, classes, preset), _examples(dev, classes, preset)
+    taught, held_out = (_examples(classified(some, classes, by_level), preset) for some in (rows, dev))
     counts = dict(zip(classes, np.bincount(taught.labels, minlength=len(classes)).tolist(), strict=True))
     if not all(counts.values()):
         raise HandrailError(
@@ -61,17 +62,28 @@ def train_study(
         )
     print(f"Training {architecture} on {len(taught.texts):,} posts in {lang}: {counts}", file=sys.stderr)
 
-    training = {"preset": preset_name, "posts": Counter(row.set for row in rows), "classes": counts}
+    training = {
+        "preset": preset_name,
+        "posts": Counter(row.set for row in rows),
+        "classes": counts,
+        "graver_is_known": by_level,
+        "schedule": schedule and asdict(schedule),
+        "vectors": vectors and vectors.facts(),
+    }
     manifest = Manifest(
         name=name or f"{lang}-{architecture}",
         lang=lang,
         preparation=preset.preparation,
         design=_pinned(design),
         classes=classes,
-        training=training
-        | {"schedule": schedule and asdict(schedule), "vectors": vectors and vectors.facts()},
+        training=training,
     )
-    out.mkdir(parents=True, exist_ok=True)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HandrailError(
+            f"Cannot make the folder {out} ({error.strerror}): choose another --out."
+        ) from None
     if schedule:
         from models.papers.neural import fit_network  # A classical model does without torch.
 
@@ -86,9 +98,9 @@ def train_study(
     return Bundle.open(out)
 
 
-def _examples(rows: Sequence[Row], classes: Sequence[str], preset: Preset) -> Examples:
+def _examples(members: Sequence[tuple[Row, int]], preset: Preset) -> Examples:
     prepare = preparation(preset.preparation)
-    prepared = ((prepare(row.text), label) for row, label in classified(rows, classes))
+    prepared = ((prepare(row.text), label) for row, label in members)
     kept = [(text, label) for text, label in prepared if len(text) - text.count(" ") >= preset.shortest]
     return Examples([text for text, _ in kept], np.array([label for _, label in kept], np.intp))
 

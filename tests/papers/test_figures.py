@@ -21,7 +21,9 @@ def test_the_figures_match_scikit_learns(count):
     chance, classes = np.random.default_rng(0), list("abcde"[:count])
     truth = chance.integers(count, size=400)
     chances = chance.dirichlet(np.ones(count), 400) * 0.8 + np.eye(count)[truth] * 0.2
-    model = SimpleNamespace(name="", classes=classes, prepare=str, probabilities=lambda _: chances)
+    model = SimpleNamespace(
+        name="", classes=classes, graver_is_known=False, prepare=str, probabilities=lambda _: chances
+    )
     figures, said = study([row(classes[n], 0, 3) for n in truth], model)[0], chances.argmax(1)
     assert figures.accuracy == pytest.approx(metrics.accuracy_score(truth, said))
     assert figures.f1 == pytest.approx(
@@ -47,7 +49,7 @@ def test_classes_are_a_sets_two_labels_or_else_go_by_level():
 
 def test_another_sets_label_is_not_mistaken_for_a_class():
     rows = [row("1", 2, 3), row("1", 1, 1, "graded"), row("6", 3, 3, "graded"), row("?", 0, 3, "graded")]
-    assert [position for _, position in classified(rows, ["0", "1"])] == [1, 0, 1]
+    assert [position for _, position in classified(rows, ["0", "1"], True)] == [1, 0, 1]
 
 
 def test_shap_finds_each_words_share():
@@ -59,6 +61,7 @@ def test_shap_finds_each_words_share():
     assert values == pytest.approx({"grief": 0.6, "and": 0, "tea": -0.05, "rain": 0}, abs=1e-6)
 
 
+@pytest.mark.filterwarnings("error:Glyph")
 def test_evaluate_draws_shap_plots_whose_words_stay_text(folder, tmp_path):
     handrail("train", folder / "zh.jsonl", "--arch", "naive-bayes", "--out", tmp_path / "bundle")
     evaluate(folder / "zh-test.jsonl", tmp_path / "bundle", "--shap", tmp_path / "plots", "--shap-posts", 6)

@@ -120,3 +120,44 @@ def test_gensims_own_pickle_is_refused(tmp_path):
     FastText([["rain", "bus"]] * 5, vector_size=4, bucket=10, workers=1).wv.save(str(tmp_path / "own.kv"))
     with pytest.raises(HandrailError, match="no whole set of word vectors"):
         Vectors("word2vec", file=tmp_path / "own.kv").table(["rain bus"] * 5)
+
+
+def labelled(tmp_path, content, *more):
+    (tmp_path / "sheet.csv").write_text(content)
+    rows = read_labelled([tmp_path / "sheet.csv"], FileOptions(), *more)
+    return [(row.text, row.min_level, row.max_level) for row in rows]
+
+
+@pytest.mark.parametrize("column", ["label", "Class"])
+@pytest.mark.parametrize(("yes", "no"), [("1.0", "0.0"), ("Yes", "no"), ("TRUE", "FALSE"), ("是", "否")])
+def test_a_yes_or_no_reads_the_same_in_any_spelling(tmp_path, column, yes, no):
+    assert labelled(tmp_path, f"text,{column}\niPad,{yes}\nb,{no}\n") == [("iPad", 2, 3), ("b", 0, 1)]
+
+
+@pytest.mark.parametrize(("column", "levels"), [("coder", (0, 1)), ("level", (3, 3))])
+def test_the_label_column_that_is_named_counts_before_a_level(tmp_path, column, levels):
+    assert labelled(tmp_path, "text,level,coder\na,3,0\n", column) == [("a", *levels)]
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("title,selftext,subreddit,label\nToday,Rain,quiet,0\n", "Today\n\nRain"),
+        ("正文,label\n下雨,0\n", "下雨"),
+    ],
+)
+def test_an_export_with_labels_added_is_a_labelled_file(tmp_path, content, text):
+    assert labelled(tmp_path, content) == [(text, 0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "holds no posts"),
+        ("text,label\n", "holds no posts"),
+        ("text,label\na,2\n", "line 2: .*--own-labels"),
+    ],
+)
+def test_a_file_without_usable_labels_gets_its_cause(tmp_path, content, cause):
+    with pytest.raises(HandrailError, match=cause):
+        labelled(tmp_path, content)
