@@ -32,4 +32,6 @@ class Models:
 
 
 def _post(text: str) -> Post | Skipped:
+    if not isinstance(text, str):
+        raise TypeError(f'A text must be a str, not {type(text).__name__}: give "" for a missing one.')
     return Post(text, "", "") if len(text) <= MAX_POST_CHARACTERS else Skipped("", "too_long")

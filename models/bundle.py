@@ -86,6 +86,15 @@ class Manifest(Struct, frozen=True, kw_only=True):
         (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
+def make_folder(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HandrailError(
+            f"Cannot make the folder {out} ({error.strerror}): choose another --out."
+        ) from None
+
+
 @dataclass(frozen=True)
 class Bundle:
     folder: Path

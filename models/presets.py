@@ -16,18 +16,20 @@ class PipelinePreset:
     vectors: Vectors | None = None
 
 
+_MULTILINGUAL = Encoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", adapter_rank=32)
+
 PIPELINE = {
     "bert-cnn": PipelinePreset(
         "en",
-        Design("bert-cnn", Encoder("sentence-transformers/all-MiniLM-L6-v2", adapter_rank=32)),
+        Design("bert-cnn", Encoder("intfloat/e5-small-v2", layers=7, adapter_rank=32)),
         3,
         1.5e-3,
     ),
     "dual-channel": PipelinePreset(
         "zh",
-        Design("dual-channel", Encoder("google-bert/bert-base-chinese", layers=4, adapter_rank=32)),
+        Design("dual-channel", _MULTILINGUAL),
         3,
-        1e-3,
+        1.3e-3,
     ),
 }
 SERVED_BY_DEFAULT = tuple(PIPELINE)

@@ -25,7 +25,8 @@ def split(text: str) -> list[str]:
 
 
 def posts_by_term(posts: Iterable[Iterable[str]]) -> Counter[str]:
-    return Counter(term for terms in posts for term in dict.fromkeys(terms))
+    """A post that is repeated counts once."""
+    return Counter(term for terms in dict.fromkeys(map(tuple, posts)) for term in dict.fromkeys(terms))
 
 
 def vocabulary(counts: Counter[str], size: int | None) -> list[str]:

@@ -34,7 +34,8 @@ class Storm:
         self._reader = "ingest" if deployment.broker else "run"
         self._file_posts = 0
         self._clinician = create_user("clinician", "supervisor")
-        partners.save(None, Partner(name="Invented partner", webhook_url=receiver.url))
+        partner = partners.save(None, Partner(name="Invented partner", webhook_url=receiver.url))
+        create_user("volunteer", "partner", partner=partner)
 
     def blow(self, posts, kills):
         """One kill a round, with fresh posts on their way, and the other faults spread among the rounds."""

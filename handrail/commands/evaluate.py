@@ -56,8 +56,8 @@ def evaluate(
     from models.evaluation.measuring import measure_classifier, measure_pipeline
     from models.evaluation.tables import as_text
     from models.evaluation.workload import Traffic
-    from models.papers.classes import in_language
     from models.papers.extra import need
+    from models.training.rows import in_language
 
     if shap:
         need("shap")

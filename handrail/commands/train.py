@@ -65,7 +65,7 @@ def train(
         typer.Option(exists=True, dir_okay=False, help="Levels, by digest, for posts and their sentences."),
     ] = None,
     name: Annotated[str | None, typer.Option(help="The name that cases record.")] = None,
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     encoding: EncodingOption = "utf-8",
     text_column: TextColumnOption = None,
     label_column: LabelColumnOption = None,

@@ -9,10 +9,12 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
 from peft import LoraConfig, get_peft_model
 from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 from torch import Tensor, nn
 
 from core.errors import HandrailError
 from models.bundle import Encoder
+from models.networks.vocabulary import trimmed
 
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 
@@ -43,22 +45,39 @@ def checksum(folder: Path) -> str:
         return hashlib.file_digest(weights, "sha256").hexdigest()
 
 
+def _load(encoder: Encoder) -> tuple[Tokenizer, Any]:
+    folder = fetch(encoder)
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        config = transformers.AutoConfig.from_pretrained(folder)
+        depth = config.num_hidden_layers
+        config.num_hidden_layers = min(encoder.layers or depth, depth)
+        # On a CPU, drawing dropout masks costs a third of a training step.
+        config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0.0
+        model = transformers.AutoModel.from_pretrained(folder, config=config, use_safetensors=True)
+    except Exception as error:  # tokenizers raises the bare class.
+        raise HandrailError(
+            f"The encoder {encoder.name} is damaged ({type(error).__name__}): fetch or copy it again."
+        ) from None
+    if (encoder.layers or 0) > depth:
+        raise HandrailError(f"The encoder {encoder.name} has {depth} layers: give --layers no more.")
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer, model
+
+
 class Transformer(nn.Module):
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        folder = fetch(encoder)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        config = transformers.AutoConfig.from_pretrained(folder)
-        config.num_hidden_layers = encoder.layers or config.num_hidden_layers
-        # On a CPU, drawing dropout masks costs a third of a training step.
-        config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0.0
-        self.width: int = config.hidden_size
-        self.model: Any = transformers.AutoModel.from_pretrained(folder, config=config, use_safetensors=True)
+        self.tokenizer, self.model = _load(encoder)
+        self.width: int = self.model.config.hidden_size
         self.model.pooler = None
+        if isinstance(self.tokenizer.model, Unigram):
+            self.tokenizer, kept = trimmed(self.tokenizer)
+            vectors = self.model.get_input_embeddings()
+            vectors.weight = nn.Parameter(vectors.weight.detach()[kept])
         if rank := encoder.adapter_rank:
             adapter = LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
             self.model = get_peft_model(self.model, adapter)

@@ -1,6 +1,5 @@
 """What a study tells apart: a set's own labels, or whether there is a wish to die."""
 
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,18 +16,6 @@ _MOST_CLASSES = 20
 class Examples(NamedTuple):
     texts: list[str]
     labels: NDArray[np.intp]
-
-
-def in_language(rows: Sequence[Row], lang: str, what: str = "posts") -> list[Row]:
-    """A model reads one language. The user is told how many rows that leaves out."""
-    kept = [row for row in rows if row.lang == lang]
-    if rows and not kept:
-        raise HandrailError(
-            f"None of the {len(rows):,} {what} is in the model's language: give some in {lang}."
-        )
-    if left_out := len(rows) - len(kept):
-        print(f"handrail: left out {left_out:,} {what} that are not in {lang}", file=sys.stderr)
-    return kept
 
 
 def choose_classes(rows: Sequence[Row], own_labels: bool = False) -> list[str]:

@@ -12,16 +12,16 @@ from msgspec import structs
 from scipy.special import log_softmax
 
 from core.errors import HandrailError
-from models.bundle import MANIFEST, Bundle, Design, Manifest
+from models.bundle import MANIFEST, Bundle, Design, Manifest, make_folder
 from models.corpus import Row
-from models.papers.classes import Examples, choose_classes, classified, graver_is_known, in_language
+from models.papers.classes import Examples, choose_classes, classified, graver_is_known
 from models.papers.classical import Classical
 from models.papers.classifier import BLENDED
 from models.papers.extra import need
 from models.papers.preparation import preparation
 from models.papers.presets import Preset, find_preset
-from models.training.changes import Changes
-from models.training.rows import hold_out, language_of
+from models.training.changes import SCHEDULE_OPTIONS, Changes
+from models.training.rows import hold_out, in_language, language_of
 
 
 def train_study(
@@ -48,6 +48,8 @@ def train_study(
     usual = Design(architecture, preset.encoder(lang), preset.head, 1 if len(classes) == 2 else len(classes))
     design, vectors = changes.design(usual, preset.vectors, neural=preset.schedule is not None)
     schedule = changes.schedule(preset.schedule) if preset.schedule else None
+    if not schedule:
+        changes.refuse(f"{architecture}, which is not a network", *SCHEDULE_OPTIONS)
     preset = replace(preset, vectors=vectors, schedule=schedule)
     if (out / MANIFEST).exists():
         raise HandrailError(f"{out} holds a model already: choose another --out.")
@@ -78,12 +80,7 @@ def train_study(
         classes=classes,
         training=training,
     )
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise HandrailError(
-            f"Cannot make the folder {out} ({error.strerror}): choose another --out."
-        ) from None
+    make_folder(out)
     if schedule:
         from models.papers.neural import fit_network  # A classical model does without torch.
 

@@ -11,6 +11,9 @@ from models.bundle import Design, Encoder
 from models.papers.vectors import Vectors
 from models.training.schedule import Schedule
 
+SCHEDULE_OPTIONS = ("epochs", "rate", "batch_size", "max_tokens")
+DESIGN_OPTIONS = ("encoder", "layers", "adapter_rank", "vectors", "liwc")
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -28,7 +31,11 @@ class Changes:
     head: dict[str, Any] = field(default_factory=dict)
 
     def schedule(self, usual: Schedule) -> Schedule:
-        return replace(usual, **self._given("epochs", "rate", "batch_size", "max_tokens", "seed"))
+        return replace(usual, **self._given(*SCHEDULE_OPTIONS, "seed"))
+
+    def refuse(self, subject: str, *options: str) -> None:
+        if option := next(iter(self._given(*options)), None):
+            raise HandrailError(f"--{option.replace('_', '-')} does not apply to {subject}: leave it out.")
 
     def design(
         self, usual: Design, vectors: Vectors | None, *, neural: bool = True
@@ -43,11 +50,7 @@ class Changes:
             "liwc": lexicon,
         }
         applies["adapter_rank"] = applies["layers"]
-        for option in self._given(*applies):
-            if not applies[option]:
-                raise HandrailError(
-                    f"--{option.replace('_', '-')} does not apply to this {name}: leave it out."
-                )
+        self.refuse(f"this {name}", *(option for option, does in applies.items() if not does))
         if self.head and name != "dual-channel":
             raise HandrailError(f"The ablations are dual-channel's: leave them out for {name}.")
 

@@ -29,7 +29,7 @@ class DeepExamples:
         self._taught, self._size, self._network, self._seed = taught, WINDOW_CHARACTERS[lang], network, seed
         self._positives: list[Lesson] = []
         self._graded_negatives: dict[str, list[Lesson]] = defaultdict(list)
-        ordinary = defaultdict(list)
+        ordinary: dict[str, list[tuple[float, Lesson]]] = defaultdict(list)
         for fold, screen in enumerate(screens):
             some = taught[fold :: len(screens)]
             cut = [windows(lesson.text, lang) for lesson in some]

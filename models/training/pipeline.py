@@ -17,7 +17,16 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from core.errors import HandrailError
 from models.batching import tokenize
-from models.bundle import CALIBRATION_TEXT, MANIFEST, SCREEN_WEIGHTS, Bundle, Design, Manifest
+from models.bundle import (
+    CALIBRATION_TEXT,
+    MANIFEST,
+    NETWORK_WEIGHTS,
+    SCREEN_WEIGHTS,
+    Bundle,
+    Design,
+    Manifest,
+    make_folder,
+)
 from models.corpus import Row, digest, invented
 from models.engines.cpu import CpuEngine
 from models.linear import PASSAGE_CHARACTERS, Floats, Linear
@@ -57,9 +66,10 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
         raise HandrailError(
             f"Training needs posts in {job.lang} with and without a wish to die: add both kinds."
         )
-    if not any(lesson.wish for lesson in held_out):
+    if len({lesson.wish > 0 for lesson in held_out}) < 2:
         raise HandrailError(
-            f"No post at risk in {job.lang} is held out to calibrate on: add more posts, or give --dev."
+            f"Calibration needs held-out posts in {job.lang} with and without a wish to die: "
+            "add more posts, or give both kinds as --dev."
         )
     if (job.out / MANIFEST).exists() and not any(job.out.glob("checkpoint-*")):
         raise HandrailError(f"{job.out} holds a model already, which may be in use: choose another --out.")
@@ -67,7 +77,7 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
     if design.encoder:
         checksum = encoder.checksum(encoder.fetch(design.encoder))
         design = replace(design, encoder=replace(design.encoder, sha256=checksum))
-    job.out.mkdir(parents=True, exist_ok=True)
+    make_folder(job.out)
     torch.manual_seed(job.schedule.seed)
 
     print(f"Training the screen on {len(taught):,} posts", file=sys.stderr)
@@ -79,7 +89,11 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
     else:
         network = Network(design, job.words([lesson.text for lesson in taught]) if job.words else None)
     # A checkpoint serves only the run that wrote it.
-    run = digest(msgspec.json.encode([design, job.schedule, taught]).decode())
+    origin = [
+        job.start and job.start.checksum(None, NETWORK_WEIGHTS),
+        network.table and network.table.rows.tobytes(),
+    ]
+    run = digest(msgspec.json.encode([design, job.schedule, taught, origin]).decode())
     checkpoint = job.out / f"checkpoint-{run}.safetensors"
     halves = [_train_screen(job, taught[1 - fold :: 2]).logits for fold in range(2)]
     examples = DeepExamples(taught, job.lang, halves, partial(_judge, network), job.schedule.seed)

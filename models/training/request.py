@@ -9,10 +9,10 @@ from core.errors import HandrailError
 from models.bundle import PACKAGED, Bundle, ServingBundle
 from models.corpus import Row, invented
 from models.presets import PIPELINE
-from models.training.changes import Changes
+from models.training.changes import DESIGN_OPTIONS, Changes
 from models.training.model_labels import Levels, labelled_sentences
 from models.training.pipeline import Job, train
-from models.training.rows import hold_out, language_of
+from models.training.rows import hold_out, in_language, language_of
 from models.training.schedule import Schedule
 
 # Fine-tuning should move a good model a little.
@@ -35,7 +35,7 @@ def train_to_serve(
     """The further arguments are those of `Changes`."""
     preset = PIPELINE[architecture]
     lang = lang or language_of(rows, preset.lang)
-    rows, dev = ([row for row in some if row.lang == lang] for some in (rows, dev))
+    rows, dev = in_language(rows, lang), in_language(dev, lang, "--dev posts")
     if not dev:
         rows, dev = hold_out(rows)
     rows = rows + labelled_sentences(rows, levels)
@@ -46,6 +46,9 @@ def train_to_serve(
         design = replace(design, encoder=usual)
     design, vectors = changes.design(design, preset.vectors)
     if start:
+        changes.refuse("a model that is fine-tuned", *DESIGN_OPTIONS)
+        if changes.head:
+            raise HandrailError("The ablations do not apply to a model that is fine-tuned: leave them out.")
         bundle = ServingBundle(Bundle.open(PACKAGED / lang if start == "default" else Path(start))).bundle
         design, rate = bundle.manifest.design, rate * _FINE_TUNING_RATE
         if (design.architecture, bundle.manifest.lang) != (architecture, lang):

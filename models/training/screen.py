@@ -29,7 +29,8 @@ def fit_screen(
     pieces = [piece for some in cut for piece in some]
     features = _features(pieces, lang)
     by_post = sparse.csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))))
-    posts = np.bincount((by_post[:originals] @ features).indices, minlength=SLOTS)
+    distinct = list({text: n for n, text in enumerate(texts[:originals])}.values())
+    posts = np.bincount((by_post[distinct] @ features).indices, minlength=SLOTS)
     slots = np.flatnonzero(posts >= MIN_POSTS)
     features = features[:, slots]
 

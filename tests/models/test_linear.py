@@ -34,7 +34,7 @@ def test_a_long_text_is_judged_by_its_worst_passage():
 
 @pytest.mark.parametrize(("posts", "kept"), [(MIN_POSTS - 1, False), (MIN_POSTS, True)])
 def test_no_weight_is_kept_for_a_word_in_few_posts(posts, kept):
-    originals = ["zebra zebra zebra"] * posts + ["calm day"] * 10
+    originals = [f"zebra zebra {n}" for n in range(posts)] * 2 + [f"calm day {n}" for n in range(10)]
     splices = ["zebra"] * 10
     targets = np.array([float("zebra" in text) for text in originals + splices])
     model = fit_screen("en", originals + splices, targets, np.ones(len(targets)), len(originals), None)

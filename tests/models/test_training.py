@@ -41,17 +41,8 @@ def folder(tmp_path_factory):
 
 
 def train(folder, out, *more, file="posts.csv"):
-    arguments = (
-        "--arch",
-        "bert-cnn",
-        "--encoder",
-        folder / "encoder",
-        "--epochs",
-        4,
-        "--out",
-        folder / out,
-        *more,
-    )
+    encoder = () if "--from" in more else ("--encoder", folder / "encoder")
+    arguments = ("--arch", "bert-cnn", *encoder, "--epochs", 4, "--out", folder / out, *more)
     return handrail("train", folder / file, *arguments)
 
 
@@ -116,3 +107,21 @@ def test_one_kind_of_post_is_not_enough(folder):
     labelled_file(folder / "calm.csv", {0: "we had tea"})
     with pytest.raises(HandrailError, match="with and without"):
         train(folder, "calm", file="calm.csv")
+
+
+@pytest.mark.parametrize(
+    ("out", "more", "message"),
+    [
+        ("posts.csv", [], "Cannot make the folder"),
+        ("deep", ["--layers", 3], "has 2 layers"),
+        ("tuned", ["--from", "default", "--adapter-rank", 4], "--adapter-rank does not apply"),
+        ("lopsided", ["--dev", "grave.csv"], "Calibration needs"),
+        ("broken", ["--encoder", "damaged"], "is damaged"),
+    ],
+)
+def test_a_request_that_cannot_be_met_is_refused(folder, monkeypatch, out, more, message):
+    monkeypatch.chdir(folder)
+    labelled_file(folder / "grave.csv", {2: "no more living"})
+    (tiny_encoder(folder / "damaged") / "tokenizer.json").write_text("{")
+    with pytest.raises(HandrailError, match=message):
+        train(folder, out, *more)
