@@ -1,4 +1,4 @@
-"""A bundle: a folder with a manifest and the weights of one language's screen and deep model."""
+"""A bundle: a folder with a manifest and the weights of one language's models."""
 
 import hashlib
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from core.settings.models import Models
 FORMAT = 1
 MANIFEST = "manifest.json"
 SCREEN_WEIGHTS = "screen.safetensors"
+GIST_WEIGHTS = "gist.safetensors"
 NETWORK_WEIGHTS = "network.safetensors"
 CALIBRATION_TEXT = "calibration.txt"
 PACKAGED = Path(__file__).parent / "bundles"
@@ -46,7 +47,9 @@ class Scale(Struct, frozen=True):
 
     deep: float = 0.0
     screen: float = 0.0
-    length: float = 0.0
+    gist: float = 0.0
+    brief: float = 0.0
+    long: float = 0.0
     intercept: float = 0.0
 
 
@@ -60,7 +63,9 @@ class Calibration(Struct, frozen=True):
 
 class Thresholds(Struct, frozen=True):
     screen: float
-    """The screen's raw log-odds from which the deep model reads a passage."""
+    """The screen's raw log-odds from which the deep model reads a short post."""
+    screen_long: float
+    """The same for each window of a long post, whose many passages give it many chances."""
     high: float
     """The `score` from which a post is flagged."""
     urgent: float
@@ -146,7 +151,9 @@ class ServingBundle:
             manifest.thresholds, high=threshold or manifest.thresholds.high
         )
         facts = (manifest.design, self.calibration, self.thresholds)
-        self.id = f"{manifest.name}@{bundle.checksum(facts, SCREEN_WEIGHTS, NETWORK_WEIGHTS)[:8]}"
+        self.id = (
+            f"{manifest.name}@{bundle.checksum(facts, SCREEN_WEIGHTS, GIST_WEIGHTS, NETWORK_WEIGHTS)[:8]}"
+        )
 
 
 def serving_bundles(settings: Models) -> dict[str, ServingBundle]:

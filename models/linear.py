@@ -1,4 +1,4 @@
-"""The screen's model: logistic regression on hashed n-grams, judging a text by its worst passage."""
+"""Logistic regression on hashed n-grams. The screen judges a text's worst passage, the gist all of it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,7 +36,13 @@ class Linear:
     def save(self, path: Path) -> None:
         slots = np.flatnonzero(self.weights).astype(np.uint32)
         path.write_bytes(
-            save({"slots": slots, "weights": self.weights[slots], "bias": np.array([self.bias])})
+            save(
+                {
+                    "slots": slots,
+                    "weights": self.weights[slots].astype(np.float16),
+                    "bias": np.array([self.bias]),
+                }
+            )
         )
 
     def logits(self, texts: Sequence[str]) -> Floats:

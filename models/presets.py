@@ -28,7 +28,7 @@ PIPELINE = {
     "dual-channel": PipelinePreset(
         "zh",
         Design("dual-channel", _MULTILINGUAL),
-        3,
+        2,
         1.3e-3,
     ),
 }

@@ -1,14 +1,18 @@
-"""One language's two models, reading cleaned text."""
+"""One language's models, reading cleaned text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.bundle import Calibration
 from models.engines import Engine
-from models.linear import Floats, Linear
+from models.linear import PASSAGE_CHARACTERS, Floats, Linear
 from models.text.passages import windows
+
+# Bounded, so that neither calm surroundings nor sheer length can overrule the deep model.
+_GIST_BOUND = 3.0
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -16,23 +20,29 @@ def sigmoid(logits: Floats) -> Floats:
 
 
 class Evidence(NamedTuple):
-    """Raw log-odds for each window that the deep model read, grouped by text."""
+    """What the models make of each text, in raw log-odds."""
 
+    gist: Floats
+    """Of the whole text, which tells a passing mention from what the post is about."""
+    brief: NDArray[np.bool_]
+    """No longer than a tweet."""
+    long: NDArray[np.bool_]
+    """Of several windows, each a chance of a false alarm. It is only true or false, so that no post is
+    long enough to drown a sentence."""
     firsts: list[int]
-    screen: Floats
-    length: Floats
-    """1 where the text has several windows, each a chance of a false alarm. It grows no further with
-    length, so that no post is long enough to drown a sentence."""
+    """Where each text's windows begin, in the two below."""
     wish: Floats
     acute: Floats
 
-    def worst(self, values: Floats) -> Floats:
-        return np.maximum.reduceat(values, self.firsts)
+    def worst(self, by_window: Floats) -> Floats:
+        return np.maximum.reduceat(by_window, self.firsts)
 
     def logits(self, calibration: Calibration) -> Floats:
+        """For each window."""
         scale = calibration.score
-        return (
-            scale.deep * self.wish + scale.screen * self.screen + scale.length * self.length + scale.intercept
+        by_text = scale.gist * self.gist + scale.brief * self.brief + scale.long * self.long + scale.intercept
+        return np.asarray(
+            scale.deep * self.wish + by_text.repeat(np.diff(self.firsts, append=len(self.wish)))
         )
 
     def probabilities(self, calibration: Calibration) -> tuple[Floats, Floats]:
@@ -42,21 +52,26 @@ class Evidence(NamedTuple):
         return self.worst(wish), self.worst(wish * acute)
 
 
-def gather(texts: Sequence[str], screen: Linear, engine: Engine, floor: float) -> Evidence:
+def gather(texts: Sequence[str], screen: Linear, gist: Linear, engine: Engine, floor: float) -> Evidence:
     """Read each text's worst window, and every other that the screen puts at `floor` or above."""
     cut = [windows(text, screen.lang) for text in texts]
     suspicion = iter(screen.logits([window for some in cut for window in some]).tolist())
-    firsts, read = [], list[tuple[str, float, float]]()
+    firsts, read = [], list[str]()
     for some in cut:
         ranked = [(window, next(suspicion)) for window in some]
         bar = min(floor, max(logit for _, logit in ranked))
-        length = float(len(some) > 1)
         firsts.append(len(read))
-        read += [(window, logit, length) for window, logit in ranked if logit >= bar]
-    pieces, logits, lengths = zip(*read, strict=True)
+        read += [window for window, logit in ranked if logit >= bar]
     # Identical texts are common, and are read once.
-    positions = {window: position for position, window in enumerate(dict.fromkeys(pieces))}
-    deep = engine.logits(list(positions)).astype(np.float64)[[positions[window] for window in pieces]]
+    positions = {window: position for position, window in enumerate(dict.fromkeys(read))}
+    deep = engine.logits(list(positions)).astype(np.float64)[[positions[window] for window in read]]
     if not np.isfinite(deep).all():
         raise FloatingPointError("The deep model gave no number for a post.")
-    return Evidence(firsts, np.array(logits), np.array(lengths), deep[:, 0], deep[:, 1])
+    return Evidence(
+        gist=gist.passage_logits(texts).clip(-_GIST_BOUND, _GIST_BOUND),
+        brief=np.array([len(text) <= PASSAGE_CHARACTERS[screen.lang] for text in texts]),
+        long=np.array([len(some) > 1 for some in cut]),
+        firsts=firsts,
+        wish=deep[:, 0],
+        acute=deep[:, 1],
+    )

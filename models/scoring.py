@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from core.assessments import SCORED, Assessment, Priority, Span
 from core.posts import Post
 from core.settings import Settings
-from models.bundle import Thresholds
+from models.bundle import GIST_WEIGHTS, Thresholds
 from models.engines import Engine, load_engine
 from models.explanation import explain
+from models.linear import Linear
 from models.reading import Evidence, gather
 from models.routing import Routed
 from models.screening import DIGITS, LinearScreen, load_screen
@@ -27,6 +28,9 @@ class DeepScorer:
         self, screen: LinearScreen, engines: Mapping[str, Engine], *, every_window: bool = False
     ) -> None:
         self._screen, self.engines, self._every_window = screen, engines, every_window
+        self._gists = {
+            lang: Linear.load(b.bundle.file(GIST_WEIGHTS), lang) for lang, b in screen.bundles.items()
+        }
 
     def reading_every_window(self) -> "DeepScorer":
         return DeepScorer(self._screen, self.engines, every_window=True)
@@ -73,8 +77,8 @@ class DeepScorer:
         return margins
 
     def _gather(self, lang: str, texts: Sequence[str]) -> Evidence:
-        floor = -math.inf if self._every_window else self._screen.bundles[lang].thresholds.screen
-        return gather(texts, self._screen.models[lang], self.engines[lang], floor)
+        floor = -math.inf if self._every_window else self._screen.bundles[lang].thresholds.screen_long
+        return gather(texts, self._screen.models[lang], self._gists[lang], self.engines[lang], floor)
 
 
 def load_scorer(settings: Settings, screen: LinearScreen | None = None) -> DeepScorer:

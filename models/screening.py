@@ -11,6 +11,7 @@ from models.bundle import SCREEN_WEIGHTS, ServingBundle, serving_bundles
 from models.linear import Linear
 from models.reading import sigmoid
 from models.routing import Routed
+from models.text.passages import is_long
 
 DIGITS = 5
 
@@ -26,7 +27,9 @@ class LinearScreen:
         scores, acutes = np.zeros(len(posts)), np.zeros(len(posts))
         for lang, (positions, texts) in routed.by_language.items():
             bundle, logits = self.bundles[lang], self.models[lang].logits(texts)
-            passed[positions] |= logits >= bundle.thresholds.screen
+            long = [is_long(text, lang) for text in texts]
+            floors = np.where(long, bundle.thresholds.screen_long, bundle.thresholds.screen)
+            passed[positions] |= logits >= floors
             # Under the flagging threshold, so that a score never contradicts its priority.
             scale = bundle.calibration.screen
             score = np.minimum(sigmoid(scale.screen * logits + scale.intercept), bundle.thresholds.high / 2)

@@ -40,9 +40,13 @@ def passages(text: str, size: int) -> list[str]:
     return [text] if len(text) <= size else [text[start:end] for start, end in bounds(text, size)]
 
 
+def is_long(text: str, lang: str) -> bool:
+    return len(text) > _WHOLE_CHARACTERS[lang]
+
+
 def windows(text: str, lang: str) -> list[str]:
     """What the deep model reads: a short post whole, a longer one in passages."""
-    return [text] if len(text) <= _WHOLE_CHARACTERS[lang] else passages(text, WINDOW_CHARACTERS[lang])
+    return passages(text, WINDOW_CHARACTERS[lang]) if is_long(text, lang) else [text]
 
 
 def sentences(text: str) -> list[str]:

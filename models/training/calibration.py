@@ -7,16 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from models.bundle import Calibration, Scale, Thresholds
+from models.bundle import GIST_WEIGHTS, SCREEN_WEIGHTS, Bundle, Calibration, Scale, Thresholds
 from models.engines import Engine
 from models.linear import Floats, Linear
 from models.reading import gather
-from models.text.passages import windows
 from models.training.lessons import Lesson
 
+
+class _Policy(NamedTuple):
+    high: float
+    urgent: float
+    weights: tuple[float, float, float]
+    """Of a brief, a long and any other negative: ordinary traffic has far more than a corpus."""
+    tightest_long_screen: float
+
+
 # Chosen on the corpus's dev split, where a miss weighs more than a false alarm.
-_HIGH = {"en": 0.3, "zh": 0.16}
-_URGENT = {"en": 0.15, "zh": 0.25}
+_POLICIES = {
+    "en": _Policy(0.2, 0.05, (3.5, 5.0, 2.5), -1.5),
+    "zh": _Policy(0.15, 0.2, (1.0, 1.0, 1.0), -1.75),
+}
 _LOST_TO_SCREEN = 0.005
 # A few held-out posts cannot show that a tighter screen would lose nobody.
 _TIGHTEST_SCREEN, _LOOSEST_SCREEN = -1.75, -4.0
@@ -30,51 +40,53 @@ class Calibrated(NamedTuple):
     """Of the held-out posts, which chose the thresholds too."""
 
 
-def calibrate(held_out: Sequence[Lesson], screen: Linear, engine: Engine) -> Calibrated:
-    suspicion = screen.logits([lesson.text for lesson in held_out])
-    wish = np.array([lesson.wish > 0.5 for lesson in held_out])
-    read = np.flatnonzero(wish | (suspicion >= _LOOSEST_SCREEN))
-    evidence = gather([held_out[row].text for row in read.tolist()], screen, engine, _LOOSEST_SCREEN)
-    acute = np.array([held_out[row].acute for row in read.tolist()])
+def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Calibrated:
+    lang = bundle.manifest.lang
+    policy = _POLICIES[lang]
+    screen, gist = (Linear.load(bundle.file(name), lang) for name in (SCREEN_WEIGHTS, GIST_WEIGHTS))
+    every_suspicion = screen.logits([lesson.text for lesson in held_out])
+    every_wish = np.array([lesson.wish > 0.5 for lesson in held_out])
+    rows = np.flatnonzero(every_wish | (every_suspicion >= _LOOSEST_SCREEN))
+    read, wish, suspicion = [held_out[row] for row in rows.tolist()], every_wish[rows], every_suspicion[rows]
+    evidence = gather([lesson.text for lesson in read], screen, gist, engine, _LOOSEST_SCREEN)
+    brief, long = evidence.brief, evidence.long
+    acute = np.array([lesson.acute for lesson in read])
     known = ~np.isnan(acute)
     calibration = Calibration(
-        screen=_platt(wish, screen=suspicion),
+        screen=_platt(every_wish, screen=every_suspicion),
         score=_platt(
-            wish[read],
-            _even_odds(np.array([len(windows(lesson.text, screen.lang)) > 1 for lesson in held_out]), wish)[
-                read
-            ],
+            wish,
+            np.select([wish, brief, long, ~long], [1.0, *policy.weights]),
             deep=evidence.worst(evidence.wish),
-            screen=suspicion[read],
-            length=evidence.worst(evidence.length),
+            gist=evidence.gist,
+            brief=brief.astype(float),
+            long=long.astype(float),
         ),
         acute=_platt(acute[known] > 0.5, deep=evidence.worst(evidence.acute)[known]),
         acute_share=float((acute[known].sum() + 1) / (known.sum() + 2)),
     )
-    high = _HIGH[screen.lang]
-    flagged = evidence.probabilities(calibration)[0] >= high
-    found = suspicion[read][wish[read] & flagged]
-    floor = np.quantile(found, _LOST_TO_SCREEN) if len(found) else _LOOSEST_SCREEN
-    floor = float(np.clip(floor, _LOOSEST_SCREEN, _TIGHTEST_SCREEN))
-    alerts = wish[read][flagged & (suspicion[read] >= floor)]
+    flagged = evidence.probabilities(calibration)[0] >= policy.high
+    floor = _floor(suspicion[wish & flagged], _TIGHTEST_SCREEN)
+    long_floor = max(floor, _floor(suspicion[wish & flagged & long], policy.tightest_long_screen))
+    alerts = wish[flagged & (suspicion >= np.where(long, long_floor, floor))]
     figures = {
-        "held_out": len(wish),
+        "held_out": len(held_out),
         "at_risk": int(wish.sum()),
         "at_risk_flagged": int(alerts.sum()),
         "others_flagged": int((~alerts).sum()),
     }
-    return Calibrated(calibration, Thresholds(floor, high, _URGENT[screen.lang]), figures)
+    return Calibrated(calibration, Thresholds(floor, long_floor, policy.high, policy.urgent), figures)
 
 
-def _even_odds(long: NDArray[np.bool_], wish: NDArray[np.bool_]) -> Floats:
-    """Weights that make long posts as often at risk as short ones: in a corpus, length gives labels away."""
-    odds = [(wish[group].sum() + 1) / ((~wish[group]).sum() + 1) for group in (long, ~long)]
-    return np.where(long & ~wish, odds[0] / odds[1], 1.0)
+def _floor(found: Floats, tightest: float) -> float:
+    """The screen's threshold, from its log-odds for the posts at risk that the deep model finds."""
+    floor = np.quantile(found, _LOST_TO_SCREEN) if len(found) else _LOOSEST_SCREEN
+    return float(np.clip(floor, _LOOSEST_SCREEN, tightest))
 
 
 def _platt(labels: NDArray[np.bool_], weights: Floats | None = None, **columns: Floats) -> Scale:
     """Two imagined posts, one sure each way, keep a fit on few labels close to the model's own odds."""
-    sure = np.array([0.0 if name == "length" else _SURE for name in columns])
+    sure = np.array([0.0 if name in ("brief", "long") else _SURE for name in columns])
     features = np.vstack([np.column_stack(list(columns.values())), -sure, sure])
     weights = None if weights is None else np.append(weights, [1, 1])
     model = LogisticRegression().fit(features, [*labels, False, True], weights)

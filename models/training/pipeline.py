@@ -1,4 +1,4 @@
-"""Trains a bundle that can serve: the screen, the deep model and their calibration."""
+"""Trains a bundle that can serve: the linear models, the deep model and their calibration."""
 
 import random
 import sys
@@ -19,6 +19,7 @@ from core.errors import HandrailError
 from models.batching import tokenize
 from models.bundle import (
     CALIBRATION_TEXT,
+    GIST_WEIGHTS,
     MANIFEST,
     NETWORK_WEIGHTS,
     SCREEN_WEIGHTS,
@@ -29,17 +30,16 @@ from models.bundle import (
 )
 from models.corpus import Row, digest, invented
 from models.engines.cpu import CpuEngine
-from models.linear import PASSAGE_CHARACTERS, Floats, Linear
+from models.linear import Floats
 from models.networks import encoder
 from models.networks.network import Network, load_network
 from models.networks.running import best_device, in_batches
 from models.text.cleaning import clean
 from models.training.calibration import Calibrated, calibrate
 from models.training.examples import DeepExamples
-from models.training.lessons import Lesson, lessons, splices
+from models.training.lessons import lessons
 from models.training.loop import Schedule, fit
-from models.training.model_labels import SENTENCE_SET
-from models.training.screen import fit_screen
+from models.training.shallow import train_gist, train_screen
 from models.word_table import WordTable
 
 _CALIBRATION_TEXTS = 64
@@ -80,9 +80,10 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
     make_folder(job.out)
     torch.manual_seed(job.schedule.seed)
 
-    print(f"Training the screen on {len(taught):,} posts", file=sys.stderr)
-    screen = _train_screen(job, taught)
-    screen.save(job.out / SCREEN_WEIGHTS)
+    print(f"Training the linear models on {len(taught):,} posts", file=sys.stderr)
+    screen_for = partial(train_screen, lang=job.lang, seed=job.schedule.seed, parent=job.start)
+    screen_for(taught).save(job.out / SCREEN_WEIGHTS)
+    train_gist(taught, job.lang, job.start).save(job.out / GIST_WEIGHTS)
 
     if job.start:
         network = load_network(job.start)
@@ -95,7 +96,7 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
     ]
     run = digest(msgspec.json.encode([design, job.schedule, taught, origin]).decode())
     checkpoint = job.out / f"checkpoint-{run}.safetensors"
-    halves = [_train_screen(job, taught[1 - fold :: 2]).logits for fold in range(2)]
+    halves = [screen_for(taught[1 - fold :: 2]).logits for fold in range(2)]
     examples = DeepExamples(taught, job.lang, halves, partial(_judge, network), job.schedule.seed)
     fit(network, examples, _loss, job.schedule, checkpoint)
     network.save(job.out)
@@ -108,32 +109,12 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
     if job.start and sum(lesson.wish > 0 for lesson in held_out) < _POSITIVES_TO_RECALIBRATE:
         calibrated = Calibrated(job.start.manifest.calibration, job.start.manifest.thresholds, {})
     else:
-        engine = CpuEngine(Bundle(job.out, manifest), job.cache, None)
-        calibrated = calibrate(held_out, screen, engine)
+        bundle = Bundle(job.out, manifest)
+        calibrated = calibrate(held_out, bundle, CpuEngine(bundle, job.cache, None))
     replace(manifest, **calibrated._asdict()).write(job.out)
     for leftover in job.out.glob("checkpoint-*"):
         leftover.unlink()
     return Bundle.open(job.out)
-
-
-def _train_screen(job: Job, taught: Sequence[Lesson]) -> Linear:
-    count = sum(lesson.graded for lesson in taught) // 10
-    posts = [lesson for lesson in taught if lesson.set != SENTENCE_SET]
-    examples = [
-        *posts,
-        *(lesson for lesson in taught if lesson.set == SENTENCE_SET),
-        *splices(taught, PASSAGE_CHARACTERS[job.lang], count, random.Random(job.schedule.seed)),
-    ]
-    targets, weights = np.array([_for_screen(lesson) for lesson in examples]).T
-    start = Linear.load(job.start.file(SCREEN_WEIGHTS), job.lang) if job.start else None
-    return fit_screen(job.lang, [lesson.text for lesson in examples], targets, weights, len(posts), start)
-
-
-def _for_screen(lesson: Lesson) -> tuple[float, float]:
-    """Target and weight. The screen is for recall: the close calls are the deep model's."""
-    if not lesson.graded:
-        return lesson.wish, 1.0
-    return (1.0, 2.0) if lesson.wish else (0.3, 0.3) if lesson.distress else (0.0, 0.15)
 
 
 def _judge(network: Network, texts: Sequence[str]) -> Floats:

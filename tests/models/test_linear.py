@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from models.linear import Linear
 from models.ngrams import SLOTS, ngrams
-from models.training.screen import MIN_POSTS, fit_screen
+from models.training.regression import MIN_POSTS, fit_linear
 
 WEIGHTS = np.random.default_rng(0).normal(size=SLOTS).astype(np.float32)
 
@@ -22,7 +22,9 @@ def test_a_long_text_is_judged_by_its_worst_passage():
         [f"a calm day number {n}." for n in range(20)],
         [f"alarm bells number {n}." for n in range(20)],
     )
-    model = fit_screen("en", calm + alarming, np.repeat([0.0, 1.0], 20), np.ones(40), 40, None)
+    model = fit_linear(
+        "en", [[text] for text in calm + alarming], np.repeat([0.0, 1.0], 20), np.ones(40), 40, None
+    )
     short, long, without = model.logits(
         [
             " ".join(calm[:n] + extra + calm[:n])
@@ -37,13 +39,15 @@ def test_no_weight_is_kept_for_a_word_in_few_posts(posts, kept):
     originals = [f"zebra zebra {n}" for n in range(posts)] * 2 + [f"calm day {n}" for n in range(10)]
     splices = ["zebra"] * 10
     targets = np.array([float("zebra" in text) for text in originals + splices])
-    model = fit_screen("en", originals + splices, targets, np.ones(len(targets)), len(originals), None)
+    model = fit_linear(
+        "en", [[text] for text in originals + splices], targets, np.ones(len(targets)), len(originals), None
+    )
     slot = next(ngrams(["zebra"], "en")).slots[0][0]
     assert bool(model.weights[slot]) is kept
 
 
 def test_the_screen_opens_as_it_was_saved(tmp_path):
-    weights = np.where(WEIGHTS > 2, WEIGHTS, 0)
+    weights = np.where(WEIGHTS > 2, WEIGHTS, 0).astype(np.float16).astype(np.float32)
     Linear("zh", weights, -2.5).save(tmp_path / "screen")
     opened = Linear.load(tmp_path / "screen", "zh")
     assert (opened.bias, opened.weights.tobytes()) == (-2.5, weights.tobytes())

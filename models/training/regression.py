@@ -1,4 +1,4 @@
-"""Fits the screen. Only a post is labelled, so its worst passage is found by fitting again."""
+"""Fits the linear models."""
 
 from collections.abc import Sequence
 
@@ -6,30 +6,35 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from models.linear import PASSAGE_CHARACTERS, Floats, Linear, length_scale
+from models.linear import Floats, Linear, length_scale
 from models.ngrams import SLOTS, ngrams
-from models.text.passages import passages
+from models.word_table import MIN_POSTS
 
-# A rarer n-gram could point to the person who wrote it.
-MIN_POSTS = 5
 _PENALTY = 1.0
 _ROUNDS = 3
+# Most weights are smaller than this, and only make a bundle large.
+_NEGLIGIBLE = 0.03
 _PASSAGES_AT_ONCE = 20_000
 
 
-def fit_screen(
-    lang: str, texts: Sequence[str], targets: Floats, weights: Floats, originals: int, start: Linear | None
+def fit_linear(
+    lang: str,
+    cut: Sequence[Sequence[str]],
+    targets: Floats,
+    weights: Floats,
+    originals: int,
+    start: Linear | None,
 ) -> Linear:
-    """Texts past the first `originals` are made from those, and do not count as posts of their own.
+    """Each text comes cut into passages. Only the text is labelled, so its worst is found by fitting again.
 
+    Texts past the first `originals` are made from those, and do not count as posts of their own.
     With `start`, weights are drawn towards its own instead of towards zero.
     """
-    cut = [passages(text, PASSAGE_CHARACTERS[lang]) for text in texts]
     owners = np.repeat(np.arange(len(cut)), [len(pieces) for pieces in cut])
     pieces = [piece for some in cut for piece in some]
     features = _features(pieces, lang)
     by_post = sparse.csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))))
-    distinct = list({text: n for n, text in enumerate(texts[:originals])}.values())
+    distinct = list({tuple(text): n for n, text in enumerate(cut[:originals])}.values())
     posts = np.bincount((by_post[distinct] @ features).indices, minlength=SLOTS)
     slots = np.flatnonzero(posts >= MIN_POSTS)
     features = features[:, slots]
@@ -45,7 +50,7 @@ def fit_screen(
     offsets = start.passage_logits(pieces) if start else np.zeros(len(pieces))
     solution = np.zeros(len(slots) + 1)
     share = 1 / np.bincount(owners)[owners]
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if len(pieces) > len(cut) else 1):
         used = np.flatnonzero(share)
         wanted, weight = targets[owners][used], (weights[owners] * share)[used]
         solution = _logistic(features[used], offsets[used], wanted, weight, solution)
@@ -53,6 +58,7 @@ def fit_screen(
 
     table = start.weights.copy() if start else np.zeros(SLOTS, np.float32)
     table[slots] += solution[:-1] * scale
+    table[np.abs(table) < _NEGLIGIBLE] = 0
     return Linear(lang, table, float(solution[-1]) + (start.bias if start else 0.0))
 
 
