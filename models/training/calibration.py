@@ -17,16 +17,15 @@ from models.training.lessons import Lesson
 class _Policy(NamedTuple):
     high: float
     urgent: float
-    weights: tuple[float, float, float]
-    """Of a brief, a long and any other negative: ordinary traffic has far more than a corpus."""
     tightest_long_screen: float
 
 
 # Chosen on the corpus's dev split, where a miss weighs more than a false alarm.
 _POLICIES = {
-    "en": _Policy(0.2, 0.05, (3.5, 5.0, 2.5), -1.5),
-    "zh": _Policy(0.15, 0.2, (1.0, 1.0, 1.0), -1.75),
+    "en": _Policy(0.55, 0.05, -1.5),
+    "zh": _Policy(0.15, 0.2, -1.75),
 }
+_MISSED, _LOWEST_HIGH = 0.05, 0.05
 _LOST_TO_SCREEN = 0.005
 # A few held-out posts cannot show that a tighter screen would lose nobody.
 _TIGHTEST_SCREEN, _LOOSEST_SCREEN = -1.75, -4.0
@@ -56,7 +55,6 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
         screen=_platt(every_wish, screen=every_suspicion),
         score=_platt(
             wish,
-            np.select([wish, brief, long, ~long], [1.0, *policy.weights]),
             deep=evidence.worst(evidence.wish),
             gist=evidence.gist,
             brief=brief.astype(float),
@@ -65,7 +63,11 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
         acute=_platt(acute[known] > 0.5, deep=evidence.worst(evidence.acute)[known]),
         acute_share=float((acute[known].sum() + 1) / (known.sum() + 2)),
     )
-    flagged = evidence.probabilities(calibration)[0] >= policy.high
+    scores = evidence.probabilities(calibration)[0]
+    # Where posts at risk are rarer than in the corpus, all scores are lower, and so must the threshold be.
+    sure = scores[[lesson.wish == 1 for lesson in read]]
+    high = float(np.clip(np.quantile(sure, _MISSED) if len(sure) else 1, _LOWEST_HIGH, policy.high))
+    flagged = scores >= high
     floor = _floor(suspicion[wish & flagged], _TIGHTEST_SCREEN)
     long_floor = max(floor, _floor(suspicion[wish & flagged & long], policy.tightest_long_screen))
     alerts = wish[flagged & (suspicion >= np.where(long, long_floor, floor))]
@@ -75,7 +77,7 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
         "at_risk_flagged": int(alerts.sum()),
         "others_flagged": int((~alerts).sum()),
     }
-    return Calibrated(calibration, Thresholds(floor, long_floor, policy.high, policy.urgent), figures)
+    return Calibrated(calibration, Thresholds(floor, long_floor, high, policy.urgent), figures)
 
 
 def _floor(found: Floats, tightest: float) -> float:
@@ -84,12 +86,11 @@ def _floor(found: Floats, tightest: float) -> float:
     return float(np.clip(floor, _LOOSEST_SCREEN, tightest))
 
 
-def _platt(labels: NDArray[np.bool_], weights: Floats | None = None, **columns: Floats) -> Scale:
+def _platt(labels: NDArray[np.bool_], **columns: Floats) -> Scale:
     """Two imagined posts, one sure each way, keep a fit on few labels close to the model's own odds."""
     sure = np.array([0.0 if name in ("brief", "long") else _SURE for name in columns])
     features = np.vstack([np.column_stack(list(columns.values())), -sure, sure])
-    weights = None if weights is None else np.append(weights, [1, 1])
-    model = LogisticRegression().fit(features, [*labels, False, True], weights)
+    model = LogisticRegression().fit(features, [*labels, False, True])
     return Scale(
         **dict(zip(columns, model.coef_[0].tolist(), strict=True)), intercept=float(model.intercept_[0])
     )
