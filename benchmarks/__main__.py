@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import gpu, scoring, traffic
+from benchmarks import features, gpu, scoring, traffic
 from benchmarks.figures import Figure, conclude
 from benchmarks.runners import runners
 from core.settings import load_settings
@@ -15,6 +15,7 @@ from models.bundle import LANGUAGES
 from models.scoring import load_scorer
 
 PARTS = ("peer", "scaling", "runners", "gpu")
+SLOW_PARTS = ("features",)
 
 
 def figures(split: Path, scratch: Path, parts: list[str]) -> Iterator[Figure]:
@@ -34,12 +35,21 @@ def figures(split: Path, scratch: Path, parts: list[str]) -> Iterator[Figure]:
         )
         (scratch / "runners").mkdir()
         yield from runners(both, scratch / "runners")
+    if "features" in parts:
+        yield from features.commands(split, scratch)
+        yield from features.pushes(mixes["en"], scratch / "pushes")
     if "gpu" in parts and torch.cuda.is_available():
         yield from gpu.against_a_loop(split, torch.device("cuda"))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or not (Path(sys.argv[1]) / "test").is_dir() or set(sys.argv[2:]) - set(PARTS):
-        sys.exit(f"Name the corpus's folder (make bench DATA=FOLDER), then any of: {', '.join(PARTS)}.")
+    if (
+        len(sys.argv) < 2
+        or not (Path(sys.argv[1]) / "test").is_dir()
+        or set(sys.argv[2:]) - {*PARTS, *SLOW_PARTS}
+    ):
+        sys.exit(
+            f"Name the corpus's folder (make bench DATA=FOLDER), then any of {', '.join(PARTS + SLOW_PARTS)}."
+        )
     with tempfile.TemporaryDirectory() as folder:
         conclude(figures(Path(sys.argv[1]) / "test", Path(folder), sys.argv[2:] or list(PARTS)))

@@ -24,6 +24,7 @@ def over_many_posts(split: Path, posts: int) -> Iterator[Figure]:
             scorer.stdin.write(json.dumps({"id": str(n), "text": f"{n // len(texts)} {text}"}) + "\n")
             if n % (posts // 100) == 0:
                 megabytes.append(psutil.Process(scorer.pid).memory_info().rss / 1e6)
+                print(f"{n:,} posts: {megabytes[-1]:,.0f} MB", file=sys.stderr)
     if scorer.returncode:
         sys.exit("handrail score failed")
     yield Figure("peak in the first tenth", max(megabytes[:10]), "MB")

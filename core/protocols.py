@@ -17,10 +17,10 @@ class Screen(Protocol):
 
 class Scorer(Protocol):
     def score(self, posts: Sequence[Post]) -> list[Assessment]:
-        """One entry a post. Blocks, mostly outside the GIL. Call from one thread at a time."""
+        """One entry a post. Blocks, mostly outside the GIL. Safe from any thread."""
 
     def explain(self, post: Post) -> list[Span]:
-        """Costs many times what scoring does: call it only when no post is waiting."""
+        """Costs many times what scoring does, and lets `score` in between its steps."""
 
 
 class Intake(Protocol):

@@ -11,7 +11,7 @@ from models.screening import load_screen
 
 
 class Models:
-    """Loading takes a second or two, so keep one. Use it from one thread at a time."""
+    """Loading takes a second or two, so keep one. Threads may share it."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         settings = settings or load_settings()

@@ -1,6 +1,7 @@
 """The second stage: the deep models."""
 
 import math
+import threading
 from collections.abc import Mapping, Sequence
 
 from core.assessments import SCORED, Assessment, Priority, Span
@@ -14,6 +15,8 @@ from models.reading import Evidence, gather
 from models.routing import Routed
 from models.screening import DIGITS, LinearScreen, load_screen
 
+# A post that comes during an explanation waits only for so many texts.
+_TEXTS_A_TURN = 6
 _RANK = {Priority.NONE: 0, Priority.HIGH: 1, Priority.URGENT: 2}
 
 
@@ -28,6 +31,7 @@ class DeepScorer:
         self, screen: LinearScreen, engines: Mapping[str, Engine], *, every_window: bool = False
     ) -> None:
         self._screen, self.engines, self._every_window = screen, engines, every_window
+        self._turn = threading.Lock()
         self._gists = {
             lang: Linear.load(b.bundle.file(GIST_WEIGHTS), lang) for lang, b in screen.bundles.items()
         }
@@ -61,9 +65,13 @@ class DeepScorer:
         return [assess(position) for position in range(len(posts))]
 
     def explain(self, post: Post) -> list[Span]:
-        return explain(post.text, self.margins)
+        def in_turns(texts: Sequence[str]) -> list[float]:
+            starts = range(0, len(texts), _TEXTS_A_TURN)
+            return [margin for at in starts for margin in self._margins(texts[at : at + _TEXTS_A_TURN])]
 
-    def margins(self, texts: Sequence[str]) -> list[float]:
+        return explain(post.text, in_turns)
+
+    def _margins(self, texts: Sequence[str]) -> list[float]:
         """How far each original text stands above the flagging threshold, in log-odds."""
         margins = [-math.inf] * len(texts)
         for lang, (positions, cleaned) in Routed([Post(text, "", "") for text in texts]).by_language.items():
@@ -78,7 +86,8 @@ class DeepScorer:
 
     def _gather(self, lang: str, texts: Sequence[str]) -> Evidence:
         floor = -math.inf if self._every_window else self._screen.bundles[lang].thresholds.screen_long
-        return gather(texts, self._screen.models[lang], self._gists[lang], self.engines[lang], floor)
+        with self._turn:
+            return gather(texts, self._screen.models[lang], self._gists[lang], self.engines[lang], floor)
 
 
 def load_scorer(settings: Settings, screen: LinearScreen | None = None) -> DeepScorer:

@@ -2,11 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import contextmanager
 
-from core.assessments import Assessment, Span
+from core.assessments import Span
 from core.posts import Origin, Post
 from core.protocols import Scorer
 from core.results import Explanation, Results
@@ -18,25 +18,9 @@ _PAUSE_SECONDS = 0.5
 _STOP_SECONDS = 10
 
 
-class SharedScorer:
-    """Lets the thread that scores and the thread that explains take turns at one model."""
-
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
-        self._turn = threading.Lock()
-
-    def score(self, posts: Sequence[Post]) -> list[Assessment]:
-        with self._turn:
-            return self._scorer.score(posts)
-
-    def explain(self, post: Post) -> list[Span]:
-        with self._turn:
-            return self._scorer.explain(post)
-
-
 @contextmanager
 def explaining(
-    scorer: SharedScorer,
+    scorer: Scorer,
     idle: Callable[[], bool],
     wanted: Callable[[], Mapping[bytes, Post]],
     deliver: Callable[[Results], object],

@@ -20,7 +20,7 @@ from core.results import DEAD, FLAGGED, Results
 from core.settings.pipeline import Pipeline
 from core.topics import Lane
 from stream.dead import FOLDER, DeadFolder
-from stream.explaining import SharedScorer, explaining
+from stream.explaining import explaining
 from stream.health import Progress
 from stream.stages import SCORE_POSTS, SCREEN_POSTS, count_read, count_work, score_batches, screen_batches
 from stream.steps import Step, weigh
@@ -67,7 +67,7 @@ class Machine:
         *,
         sample: bool = True,
     ) -> None:
-        self._screen, self._scorer, self._store, self._sample = screen, SharedScorer(scorer), store, sample
+        self._screen, self._scorer, self._store, self._sample = screen, scorer, store, sample
         self._dead, self._flood = dead, FloodGuard(settings.dead_letter_limit)
         DEAD_LETTERS_WAITING.labels(FOLDER).set_function(dead.count)
         self._progress = Progress(settings.stall_seconds)

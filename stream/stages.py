@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 # The most posts in one call. Larger calls are hardly quicker, and a live post may wait for one.
 SCREEN_POSTS = 2000
-SCORE_POSTS = 128
+SCORE_POSTS = 256
 _NOT_SCORED = Assessment(None, SCORING_FAILED, Priority.HIGH)
 
 

@@ -20,7 +20,7 @@ from models.engines.runtime import openvino
 MODEL = "model.xml"
 TOKENIZER = "tokenizer.json"
 # Raise this when models/engines/export.py changes what it writes.
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 3
 # The kernels for each shape of batch take 2.5 MB and are kept, so there are only 48 shapes.
 _TOKENS_AT_ONCE = 256
 # int8 magnifies the rounding that padding changes, so a post is always padded alike.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 from core.errors import HandrailError
 from models.batching import pad, tokenize
@@ -20,8 +21,23 @@ _SMOOTHING = 0.6
 _SMALLEST_QUANTIZED_SIDE = 256
 
 
+class _Int8Rows(nn.Module):
+    """Scales a row after looking it up. NNCF scales the table, which OpenVINO then holds in floats."""
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        self.scales = nn.Buffer(table.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127)
+        self.rows = nn.Buffer((table / self.scales).round().to(torch.int8))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.functional.embedding(ids, self.rows).float() * nn.functional.embedding(ids, self.scales)
+
+
 def export(bundle: Bundle, folder: Path) -> None:
     network = load_for_inference(bundle)
+    if bundle.manifest.design.encoder:
+        encoder = network.encoder.model
+        encoder.set_input_embeddings(_Int8Rows(encoder.get_input_embeddings().weight))
     tokens = tokenize(network.tokenizer, bundle.file(CALIBRATION_TEXT).read_text("utf-8").splitlines())
     partial = folder.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)
@@ -48,7 +64,7 @@ def quantize(model: Any, tokens: list[list[int]]) -> Any:
     kept = [node.get_friendly_name() for node in products if not _has_large_weights(node)]
     if len(kept) == len(products):
         return model
-    others = ["Add", "Convolution", "LSTMSequence", "Multiply"]
+    others = ["Add", "Convolution", "Gather", "LSTMSequence", "Multiply"]
     return nncf.quantize(
         model,
         nncf.Dataset([pad([ids]) for ids in tokens]),

@@ -15,7 +15,7 @@ from core.protocols import Scorer, Screen
 from core.results import Results
 from core.settings import Settings
 from core.topics import Lane, Topic
-from stream.explaining import SharedScorer, explaining
+from stream.explaining import explaining
 from stream.health import Health, Progress
 from stream.kafka.backlog import require_right_key
 from stream.kafka.clients import CONFIRM_SECONDS
@@ -54,11 +54,11 @@ def screening(screen: Screen, settings: Settings, records: Records, health: Heal
 @contextmanager
 def scoring(scorer: Scorer, settings: Settings, records: Records, health: Health) -> Iterator[Future[None]]:
     """Yields a future that fails if the role does. Leaving the block drains."""
-    shared, agents = SharedScorer(scorer), _Agents(settings, records, health)
+    agents = _Agents(settings, records, health)
     wanted: dict[bytes, Post] = {}
 
     def work(batches: list[Batch]) -> list[list[Outgoing]]:
-        scored = score_batches(shared, batches, sample=bool(settings.sample.per_day))
+        scored = score_batches(scorer, batches, sample=bool(settings.sample.per_day))
         return [[records.of_results([results])] for results in scored]
 
     async def note_request(record: Incoming) -> list[Outgoing]:
@@ -78,7 +78,7 @@ def scoring(scorer: Scorer, settings: Settings, records: Records, health: Health
     agents.also_live.append((records.topics.unexplained, note_request))
     with (
         agents.running(records.topics.candidates, work, SCORE_POSTS) as ended,
-        explaining(shared, agents.idle, next_wanted, deliver),
+        explaining(scorer, agents.idle, next_wanted, deliver),
     ):
         yield ended
 

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -75,8 +76,8 @@ def test_hard_kinds_of_post_stay_as_right_as_the_model_card_says(screen, scorer,
     right = defaultdict(list)
     for row, result in zip(held_out, results([row.text for row in held_out], screen, scorer), strict=True):
         right[row.label].append(result.flagged == (row.min_level >= 2))
-    assert np.mean([one for kind in right.values() for one in kind]) >= 0.88
-    assert {kind for kind, some in right.items() if np.mean(some) < 0.7} <= {"negated"}
+    assert np.mean([one for kind in right.values() for one in kind]) >= 0.9
+    assert {kind for kind, some in right.items() if np.mean(some) < 0.75} == set()
 
 
 @pytest.mark.parametrize("share_before", [0, 0.37, 1])
@@ -161,6 +162,15 @@ def test_explanations_point_into_the_original_text(scorer):
     text = "🙂 <b>Ｍｏｎｄａｙ</b> again, see https://example.org/a. I want to k!ll MYSELF. Bought milk."
     strongest = max(scorer.explain(Post(text, "1", "test")), key=lambda span: span.weight)
     assert text[strongest.start : strongest.end] == "I want to k!ll MYSELF."
+
+
+def test_scoring_and_explaining_at_once_change_no_result(scorer, held_out):
+    some = posts([row.text for row in held_out if row.label == "buried"][:4])
+    with ThreadPoolExecutor(2) as pool:
+        explained = pool.map(scorer.explain, some)
+        scored = [scorer.score(some) for _ in range(5)]
+    assert list(explained) == [scorer.explain(post) for post in some]
+    assert scored == [scorer.score(some)] * 5
 
 
 def test_the_default_bundles_stay_small():
