@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from models.bundle import Calibration
 from models.engines import Engine
 from models.linear import PASSAGE_CHARACTERS, Floats, Linear
-from models.text.passages import windows
+from models.text.passages import sentences, windows
 
 # Bounded, so that neither calm surroundings nor sheer length can overrule the deep model.
 _GIST_BOUND = 3.0
+# The screen's log-odds from which a sentence is read alone, and what the deep model's then lose.
+_ALARMING, _OUT_OF_CONTEXT = 1.0, 1.5
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -55,16 +57,21 @@ class Evidence(NamedTuple):
 def gather(texts: Sequence[str], screen: Linear, gist: Linear, engine: Engine, floor: float) -> Evidence:
     """Read each text's worst window, and every other that the screen puts at `floor` or above."""
     cut = [windows(text, screen.lang) for text in texts]
-    suspicion = iter(screen.logits([window for some in cut for window in some]).tolist())
-    firsts, read = [], list[str]()
-    for some in cut:
-        ranked = [(window, next(suspicion)) for window in some]
-        bar = min(floor, max(logit for _, logit in ranked))
-        firsts.append(len(read))
-        read += [window for window, logit in ranked if logit >= bar]
+    chosen = [
+        [window for logit, window in ranked if logit >= min(floor, ranked[0][0])]
+        for ranked in _ranked(cut, screen)
+    ]
+    # Calm neighbours dull a sentence, so a long text's most alarming one is also read alone.
+    parts = [sentences(read[0]) if len(some) > 1 else [] for some, read in zip(cut, chosen, strict=True)]
+    firsts, pieces, discounts = [], list[str](), list[float]()
+    for read, ranked in zip(chosen, _ranked(parts, screen), strict=True):
+        alone = [sentence.strip() for logit, sentence in ranked[:1] if logit >= _ALARMING]
+        firsts.append(len(pieces))
+        pieces += read + alone
+        discounts += [0.0] * len(read) + [_OUT_OF_CONTEXT] * len(alone)
     # Identical texts are common, and are read once.
-    positions = {window: position for position, window in enumerate(dict.fromkeys(read))}
-    deep = engine.logits(list(positions)).astype(np.float64)[[positions[window] for window in read]]
+    positions = {piece: position for position, piece in enumerate(dict.fromkeys(pieces))}
+    deep = engine.logits(list(positions)).astype(np.float64)[[positions[piece] for piece in pieces]]
     if not np.isfinite(deep).all():
         raise FloatingPointError("The deep model gave no number for a post.")
     return Evidence(
@@ -72,6 +79,12 @@ def gather(texts: Sequence[str], screen: Linear, gist: Linear, engine: Engine, f
         brief=np.array([len(text) <= PASSAGE_CHARACTERS[screen.lang] for text in texts]),
         long=np.array([len(some) > 1 for some in cut]),
         firsts=firsts,
-        wish=deep[:, 0],
+        wish=deep[:, 0] - discounts,
         acute=deep[:, 1],
     )
+
+
+def _ranked(groups: list[list[str]], screen: Linear) -> list[list[tuple[float, str]]]:
+    """Each group's texts with the screen's log-odds, worst first."""
+    suspicion = iter(screen.logits([text for group in groups for text in group]).tolist())
+    return [sorted(((next(suspicion), text) for text in group), reverse=True) for group in groups]

@@ -17,18 +17,19 @@ from models.training.lessons import Lesson
 class _Policy(NamedTuple):
     high: float
     urgent: float
+    tightest_screen: float
     tightest_long_screen: float
+    """A few held-out posts cannot show that a tighter screen would lose nobody."""
 
 
 # Chosen on the corpus's dev split, where a miss weighs more than a false alarm.
 _POLICIES = {
-    "en": _Policy(0.55, 0.05, -1.5),
-    "zh": _Policy(0.15, 0.2, -1.75),
+    "en": _Policy(0.55, 0.05, -2.2, -1.5),
+    "zh": _Policy(0.15, 0.2, -1.75, -1.75),
 }
 _MISSED, _LOWEST_HIGH = 0.05, 0.05
 _LOST_TO_SCREEN = 0.005
-# A few held-out posts cannot show that a tighter screen would lose nobody.
-_TIGHTEST_SCREEN, _LOOSEST_SCREEN = -1.75, -4.0
+_LOOSEST_SCREEN = -4.0
 _SURE = 4.0
 
 
@@ -68,7 +69,7 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
     sure = scores[[lesson.wish == 1 for lesson in read]]
     high = float(np.clip(np.quantile(sure, _MISSED) if len(sure) else 1, _LOWEST_HIGH, policy.high))
     flagged = scores >= high
-    floor = _floor(suspicion[wish & flagged], _TIGHTEST_SCREEN)
+    floor = _floor(suspicion[wish & flagged], policy.tightest_screen)
     long_floor = max(floor, _floor(suspicion[wish & flagged & long], policy.tightest_long_screen))
     alerts = wish[flagged & (suspicion >= np.where(long, long_floor, floor))]
     figures = {
