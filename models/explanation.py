@@ -24,14 +24,20 @@ def explain(text: str, margins: Margins) -> list[Span]:
     """Non-overlapping spans, in order. A flagged text always gets one that raised its result."""
     size = 2 * WINDOW_CHARACTERS["zh" if HAN.search(text) else "en"]
     cut = bounds(text, size)
-    ranked = sorted(zip(margins([text[start:end] for start, end in cut]), cut, strict=True), reverse=True)
+    overall, *each = margins([text, *(text[start:end] for start, end in cut)])
+    ranked = sorted(zip(each, cut, strict=True), reverse=True)
     telling = [ranked[0], *(other for other in ranked[1:_PASSAGES] if other[0] > 0)]
-    weighed = [span for margin, passage in telling for span in _weigh(text, passage, margin, margins)]
+    weighed = [
+        span for margin, passage in telling for span in _weigh(text, passage, margin, overall, margins)
+    ]
     weighed.sort(key=lambda span: -span.weight)
     raised = [span for span in weighed[:_MARKS] if span.weight >= _NOTICEABLE]
-    if not raised and weighed and ranked[0][0] > -_NOTICEABLE:
+    if not raised and weighed and overall > -_NOTICEABLE:
         raised = [Span(weighed[0].start, weighed[0].end, max(weighed[0].weight, 0.01))]
     lowered = [span for span in weighed[::-1][:_MARKS] if span.weight <= -_NOTICEABLE]
+    # What dulls a passage that is not flagged did nothing to a text that is.
+    if ranked[0][0] < 0 <= overall:
+        lowered = []
     marked: list[Span] = []
     for span in raised + lowered:
         if all(span.end <= other.start or other.end <= span.start for other in marked):
@@ -39,7 +45,7 @@ def explain(text: str, margins: Margins) -> list[Span]:
     return sorted(marked, key=lambda span: span.start)
 
 
-def _weigh(text: str, passage: tuple[int, int], whole: float, margins: Margins) -> list[Span]:
+def _weigh(text: str, passage: tuple[int, int], whole: float, overall: float, margins: Margins) -> list[Span]:
     first, last = passage
     found = clauses(text, first, last) if math.isfinite(whole) else []
     results = margins(
@@ -50,9 +56,8 @@ def _weigh(text: str, passage: tuple[int, int], whole: float, margins: Margins) 
     for (start, end), without, alone in zip(found, results, results[len(found) :], strict=False):
         fall = whole - max(without, min(whole, _EMPTY))
         # Of two clauses that say the same, neither is missed: so one that is flagged alone counts too.
-        spans.append(
-            Span(start, end, round(max(fall, min(alone, whole)) if min(alone, whole) > 0 else fall, 2))
-        )
+        enough = min(alone, overall)
+        spans.append(Span(start, end, round(max(fall, enough) if enough > 0 else fall, 2)))
     return spans
 
 
