@@ -21,7 +21,7 @@ def train_screen(taught: Sequence[Lesson], lang: str, seed: int, parent: Bundle 
         *splices(taught, size, sum(lesson.graded for lesson in taught) // 10, random.Random(seed)),
     ]
     targets, weights = np.array([_for_screen(lesson) for lesson in examples]).T
-    start = parent and Linear.load(parent.file(SCREEN_WEIGHTS), lang)
+    start = Linear.load(parent.file(SCREEN_WEIGHTS), lang) if parent else None
     cut = [passages(lesson.text, size) for lesson in examples]
     return fit_linear(lang, cut, targets, weights, len(posts), start)
 
@@ -29,7 +29,7 @@ def train_screen(taught: Sequence[Lesson], lang: str, seed: int, parent: Bundle 
 def train_gist(taught: Sequence[Lesson], lang: str, parent: Bundle | None) -> Linear:
     posts = _posts(taught)
     targets = np.array([post.wish for post in posts])
-    start = parent and Linear.load(parent.file(GIST_WEIGHTS), lang)
+    start = Linear.load(parent.file(GIST_WEIGHTS), lang) if parent else None
     return fit_linear(lang, [[post.text] for post in posts], targets, np.ones(len(posts)), len(posts), start)
 
 
