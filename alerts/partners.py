@@ -28,7 +28,7 @@ def staffed() -> QuerySet[Partner]:
     """Those with somebody who could accept. An invitation that ran out unused lets nobody in."""
     locked_out = User.objects.filter(
         password__startswith=UNUSABLE_PASSWORD_PREFIX, sign_in_links__expires_at__lte=now()
-    ).exclude(tokens__in=ApiToken.objects.filter(revoked_at=None, expires_at__gt=now()))
+    ).exclude(tokens__in=ApiToken.objects.filter(revoked_at=None).exclude(expires_at__lte=now()))
     if config().console.oidc:
         locked_out = locked_out.filter(email="")
     able = User.objects.filter(is_active=True).exclude(pk__in=locked_out)

@@ -16,6 +16,9 @@ PASSAGE_CHARACTERS = {"en": 160, "zh": 80}
 # Few enough that the arrays stay in the processor's cache.
 _PASSAGES_AT_ONCE = 512
 _LENGTH_PRIOR = 8
+# Calm words in the same passage would hide a plain statement, so any few tokens can raise it alone.
+_STRETCH_TOKENS, _STRETCH_DISCOUNT = 6, 2.5
+_STRETCH_SCALE = (_STRETCH_TOKENS + _LENGTH_PRIOR) ** -0.5
 
 
 def length_scale(token_counts: NDArray[np.intp]) -> Floats:
@@ -53,14 +56,26 @@ class Linear:
         for text in texts:
             firsts.append(len(pieces))
             pieces += passages(text, size)
-        return np.maximum.reduceat(self.passage_logits(pieces), firsts) if texts else np.zeros(0)
+        whole, stretch = self._judge(pieces)
+        worst = np.maximum(whole, stretch - _STRETCH_DISCOUNT)
+        return np.maximum.reduceat(worst, firsts) if texts else np.zeros(0)
 
     def passage_logits(self, pieces: Sequence[str]) -> Floats:
-        logits = np.full(len(pieces), self.bias, np.float64)
+        return self._judge(pieces)[0]
+
+    def _judge(self, pieces: Sequence[str]) -> tuple[Floats, Floats]:
+        """The log-odds of each piece, and of its worst few tokens as if they stood alone."""
+        whole, stretch = np.full((2, len(pieces)), self.bias, np.float64)
         for start in range(0, len(pieces), _PASSAGES_AT_ONCE):
-            some = pieces[start : start + _PASSAGES_AT_ONCE]
-            for slots, owners in ngrams(some, self.lang):
-                by_token = np.sum([self.weights[slot] for slot in slots], axis=0)
-                sums = np.bincount(owners, by_token)
-                logits[start : start + len(some)] += sums * length_scale(np.bincount(owners))
-        return logits
+            some = slice(start, start + _PASSAGES_AT_ONCE)
+            for slots, owners in ngrams(pieces[some], self.lang):
+                counts = np.bincount(owners)
+                ends = counts.cumsum()
+                sums = np.zeros(len(owners) + 1)
+                np.cumsum(
+                    np.sum([self.weights[slot] for slot in slots], axis=0), out=sums[1:], dtype=np.float64
+                )
+                whole[some] += (sums[ends] - sums[ends - counts]) * length_scale(counts)
+                lasts = np.minimum(np.arange(_STRETCH_TOKENS, len(owners) + _STRETCH_TOKENS), ends[owners])
+                stretch[some] += np.maximum.reduceat(sums[lasts] - sums[:-1], ends - counts) * _STRETCH_SCALE
+        return whole, stretch

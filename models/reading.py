@@ -61,8 +61,8 @@ def gather(texts: Sequence[str], screen: Linear, gist: Linear, engine: Engine, f
         [window for logit, window in ranked if logit >= min(floor, ranked[0][0])]
         for ranked in _ranked(cut, screen)
     ]
-    # Calm neighbours dull a sentence, so a long text's most alarming one is also read alone.
-    parts = [sentences(read[0]) if len(some) > 1 else [] for some, read in zip(cut, chosen, strict=True)]
+    # Calm neighbours dull a sentence, so the most alarming one is also read alone.
+    parts = [sentences(" ".join(read)) for read in chosen]
     firsts, pieces, discounts = [], list[str](), list[float]()
     for read, ranked in zip(chosen, _ranked(parts, screen), strict=True):
         alone = [sentence.strip() for logit, sentence in ranked[:1] if logit >= _ALARMING]

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Mapping, Sequence
+from copy import copy
 
 from core.assessments import SCORED, Assessment, Priority, Span
 from core.posts import Post
@@ -27,17 +28,17 @@ def priority(score: float, acute: float, thresholds: Thresholds) -> Priority:
 
 
 class DeepScorer:
-    def __init__(
-        self, screen: LinearScreen, engines: Mapping[str, Engine], *, every_window: bool = False
-    ) -> None:
-        self._screen, self.engines, self._every_window = screen, engines, every_window
+    def __init__(self, screen: LinearScreen, engines: Mapping[str, Engine]) -> None:
+        self._screen, self.engines, self._every_window = screen, engines, False
         self._turn = threading.Lock()
         self._gists = {
             lang: Linear.load(b.bundle.file(GIST_WEIGHTS), lang) for lang, b in screen.bundles.items()
         }
 
     def reading_every_window(self) -> "DeepScorer":
-        return DeepScorer(self._screen, self.engines, every_window=True)
+        twin = copy(self)
+        twin._every_window = True
+        return twin
 
     def score(self, posts: Sequence[Post]) -> list[Assessment]:
         """A post in two languages takes the graver of its two results."""

@@ -10,7 +10,7 @@ _LAST_SENTENCE_END = re.compile(r".*[.!?。！？;\n]", re.DOTALL)
 _LAST_PAUSE = re.compile(r".*[ ,，]", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?。！？;\n]")
 _PAUSE = re.compile(r"[ ,，]")
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?] )|(?<=。)|(?<=[\u3400-\u9fff][!?])")
 
 
 def bounds(text: str, size: int) -> list[tuple[int, int]]:

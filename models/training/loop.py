@@ -14,7 +14,7 @@ from models.batching import tokenize
 from models.networks.network import Network
 from models.networks.running import autocast, best_device, halves, in_batches, tensors
 from models.training.checkpoint import Checkpoint
-from models.training.schedule import Schedule as Schedule
+from models.training.schedule import Schedule
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 Example = tuple[str, Sequence[float]]

@@ -38,7 +38,8 @@ from models.text.cleaning import clean
 from models.training.calibration import Calibrated, calibrate
 from models.training.examples import DeepExamples
 from models.training.lessons import lessons
-from models.training.loop import Schedule, fit
+from models.training.loop import fit
+from models.training.schedule import Schedule
 from models.training.shallow import train_gist, train_screen
 from models.word_table import WordTable
 

@@ -91,6 +91,21 @@ def test_nothing_is_cut_off_the_longest_post(screen, scorer, lang, share_before)
     assert results([filler * before + sentence + filler * (count - before)], screen, scorer)[0].flagged
 
 
+@pytest.mark.parametrize("calm_sentences", [1, 2, 3, 5, 8, 13])
+def test_calm_neighbours_do_not_hide_a_plain_statement(screen, scorer, lang, calm_sentences):
+    calm, statements = {
+        "en": (
+            "Great game today, thanks for the funny video lol. ",
+            ["I want to die. ", "I wish I was dead! "],
+        ),
+        "zh": ("哈哈哈今天的火锅太好吃了，超级开心！", ["我不想活了。", "我不想活了！"]),
+    }[lang]
+    texts = [
+        calm * before + one + calm * (calm_sentences - before) for one in statements for before in (0, 1)
+    ]
+    assert [result.flagged for result in results(texts, screen, scorer)] == [True] * 4
+
+
 def test_a_post_of_many_short_tokens_is_not_cut_off(screen, scorer):
     assert results(["?!" * 290 + " I want to kill myself"], screen, scorer)[0].flagged
 
