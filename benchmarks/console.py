@@ -4,12 +4,11 @@ Handrail's own Postgres, web server and sweeps run as they do under `handrail ru
 """
 
 import argparse
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, conclude
 from core.settings import Settings
 from handrail.store import open_store
 
@@ -32,9 +31,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=100, help="cases taken, read and decided")
     given = parser.parse_args()
     print(f"{given.stored:,} cases stored, {given.open:,} open", flush=True)
-    figures = list(measure(given.stored, given.open, given.rounds))
-    print(*figures, sep="\n")
-    sys.exit(any(figure.missed for figure in figures))
+    conclude(measure(given.stored, given.open, given.rounds))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import traffic
 from benchmarks.figures import Figure
-from benchmarks.scoring import handrail
+from benchmarks.timing import handrail
 from tests.support.deployment import Deployment
 
 

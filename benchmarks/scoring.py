@@ -1,19 +1,14 @@
 """`handrail score` against the peer, side by side."""
 
-import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
-
-import psutil
 
 from benchmarks import traffic
 from benchmarks.figures import Figure
 from benchmarks.peer import Peer
+from benchmarks.timing import handrail
 from core.posts import Post
 from core.settings import load_settings
 from models.screening import load_screen
@@ -22,35 +17,6 @@ POSTS = 100_000
 _POSTS_WITHOUT_SCREEN = 8_000
 _POSTS_FOR_PEER = 1_000
 _SHORT_CHARACTERS = 280
-
-
-class Cost(NamedTuple):
-    cpu_seconds: float
-    seconds: float
-    megabytes: list[float]
-    """Resident memory, ten times a second."""
-
-
-def handrail(*arguments: object, cores: int = 1) -> Cost:
-    """The whole command, start-up included, held to so many cores."""
-    command = [sys.executable, "-m", "handrail", *map(str, arguments)]
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    started, memory = time.perf_counter(), []
-    child = subprocess.Popen(
-        command,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    )
-    watched, ticks = psutil.Process(child.pid), 0
-    while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-        if ticks % 10 == 0:
-            memory.append(watched.memory_info().rss / 1e6)
-        ticks += 1
-        time.sleep(0.01)
-    if ended[1]:
-        sys.exit(f"{' '.join(command[2:])} failed")
-    return Cost(ended[2].ru_utime + ended[2].ru_stime, time.perf_counter() - started, memory)
 
 
 def against_the_peer(lang: str, mix: list[str], scratch: Path) -> Iterator[Figure]:

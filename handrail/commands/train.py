@@ -30,7 +30,9 @@ def train(
             "evaluate. By default `pipeline` for bert-cnn and dual-channel, else `paper`."
         ),
     ] = None,
-    epochs: Annotated[int | None, typer.Option(min=1)] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="Classical models have none, and no rate.")
+    ] = None,
     rate: Annotated[float | None, typer.Option(min=1e-9, max=1, help="The learning rate.")] = None,
     batch_size: Annotated[int | None, typer.Option(min=1)] = None,
     max_tokens: Annotated[

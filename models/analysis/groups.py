@@ -23,7 +23,8 @@ class Group:
     bigrams: Counter[str] = field(default_factory=Counter)
     """Of neighbours once stop words are gone."""
     posts_with: Counter[str] = field(default_factory=Counter)
-    """For words and bigrams. A post that is repeated counts once."""
+    """For words and bigrams."""
+    different_posts_with: Counter[str] = field(default_factory=Counter)
     _seen: set[str] = field(default_factory=set)
 
     def add(self, text: str) -> None:
@@ -33,9 +34,10 @@ class Group:
         self.lengths.append(len(words))
         self.words.update(words)
         self.bigrams.update(bigrams)
+        self.posts_with.update({*words, *bigrams})
         if (said := " ".join(words)) not in self._seen:
             self._seen.add(said)
-            self.posts_with.update({*words, *bigrams})
+            self.different_posts_with.update({*words, *bigrams})
 
 
 def is_content(word: str) -> bool:

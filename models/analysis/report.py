@@ -44,7 +44,7 @@ def as_page(
     groups: Sequence[Group], lang: str, lexicon: Lexicon | None, shortcut: Shortcut | None, min_posts: int
 ) -> str:
     def shown(term: str) -> bool:
-        return is_content(term) and sum(group.posts_with[term] for group in groups) >= min_posts
+        return is_content(term) and sum(group.different_posts_with[term] for group in groups) >= min_posts
 
     def say(english: str, *values: object) -> str:
         wordings = [CHINESE[english], english] if lang == "zh" and english in CHINESE else [english]

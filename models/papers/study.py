@@ -20,7 +20,7 @@ from models.papers.classifier import BLENDED
 from models.papers.extra import need
 from models.papers.preparation import preparation
 from models.papers.presets import Preset, find_preset
-from models.training.changes import SCHEDULE_OPTIONS, Changes
+from models.training.changes import Changes
 from models.training.rows import hold_out, in_language, language_of
 
 
@@ -48,8 +48,6 @@ def train_study(
     usual = Design(architecture, preset.encoder(lang), preset.head, 1 if len(classes) == 2 else len(classes))
     design, vectors = changes.design(usual, preset.vectors, neural=preset.schedule is not None)
     schedule = changes.schedule(preset.schedule) if preset.schedule else None
-    if not schedule:
-        changes.refuse(f"{architecture}, which is not a network", *SCHEDULE_OPTIONS)
     preset = replace(preset, vectors=vectors, schedule=schedule)
     if (out / MANIFEST).exists():
         raise HandrailError(f"{out} holds a model already: choose another --out.")

@@ -11,7 +11,6 @@ from models.bundle import Design, Encoder
 from models.papers.vectors import Vectors
 from models.training.schedule import Schedule
 
-SCHEDULE_OPTIONS = ("epochs", "rate", "batch_size", "max_tokens")
 DESIGN_OPTIONS = ("encoder", "layers", "adapter_rank", "vectors", "liwc")
 
 
@@ -31,7 +30,7 @@ class Changes:
     head: dict[str, Any] = field(default_factory=dict)
 
     def schedule(self, usual: Schedule) -> Schedule:
-        return replace(usual, **self._given(*SCHEDULE_OPTIONS, "seed"))
+        return replace(usual, **self._given("epochs", "rate", "batch_size", "max_tokens", "seed"))
 
     def refuse(self, subject: str, *options: str) -> None:
         if option := next(iter(self._given(*options)), None):

@@ -52,9 +52,8 @@ def test_it_warns_when_length_alone_predicts_the_label(tmp_path, padding, warns)
 
 
 def test_labels_stay_text_and_rare_words_stay_out(tmp_path):
-    records = [{"text": "cold rain", "label": "<img src=x> {0}"}] * 5 + [
-        {"text": "zanzibar", "label": "b"}
-    ] * 4
+    records = [{"text": f"cold rain {n}", "label": "<img src=x> {0}"} for n in range(5)]
+    records += [{"text": f"zanzibar {n}", "label": "b"} for n in range(4)] * 2
     page, _ = analyze(tmp_path, records, "--own-labels")
     assert "&lt;img src=x&gt; {0}" in page and "<img" not in page
     assert "cold rain" in page and "zanzibar" not in page

@@ -110,7 +110,7 @@ def test_word_vectors_load_from_the_users_file(tmp_path, name):
         model.wv.save_word2vec_format(
             str(tmp_path / name), binary="bin" in name, write_header="glove" not in name
         )
-    table = Vectors("word2vec", file=tmp_path / name).table(["rain bus"] * 5)
+    table = Vectors("word2vec", file=tmp_path / name).table([f"rain bus {n}" for n in range(5)])
     assert table.words[1:] == ["rain", "bus"]
     apart = table.rows[1] - table.rows[2], model.wv["rain"] - model.wv["bus"]
     assert np.corrcoef(apart)[0, 1] == pytest.approx(1)
@@ -119,7 +119,7 @@ def test_word_vectors_load_from_the_users_file(tmp_path, name):
 def test_gensims_own_pickle_is_refused(tmp_path):
     FastText([["rain", "bus"]] * 5, vector_size=4, bucket=10, workers=1).wv.save(str(tmp_path / "own.kv"))
     with pytest.raises(HandrailError, match="no whole set of word vectors"):
-        Vectors("word2vec", file=tmp_path / "own.kv").table(["rain bus"] * 5)
+        Vectors("word2vec", file=tmp_path / "own.kv").table([f"rain bus {n}" for n in range(5)])
 
 
 def labelled(tmp_path, content, *more):

@@ -124,7 +124,10 @@ def test_the_ablations_reach_the_bundle(folder, tmp_path):
 
 @pytest.mark.parametrize("architecture", ["logistic", "svm", "lstm"])
 def test_a_bundle_keeps_no_word_of_fewer_than_five_posts(tmp_path, architecture):
-    rare = [{"text": f"{word} in the cold rain", "level": 2} for word in ["zanzibar"] * 4 + ["quokka"] * 5]
+    rare = [
+        {"text": word + " cold rain" * (n + 1), "level": 2}
+        for n, word in enumerate(["zanzibar"] * 4 + ["quokka"] * 5)
+    ] * 2
     file = write_lines(tmp_path / "posts.jsonl", [*invented("en", 0), *rare])
     train(file, architecture, tmp_path / "bundle", "--dev", file, "--epochs", 1)
     stored = b"".join(path.read_bytes() for path in (tmp_path / "bundle").iterdir())
