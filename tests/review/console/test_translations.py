@@ -66,8 +66,14 @@ def test_the_compiled_catalogue_is_current(app, messages):
     with (app / CATALOGUE).with_suffix(".mo").open("rb") as file:
         compiled = gettext.GNUTranslations(file)
     for message in messages:
-        english = first(message.id)
-        found = compiled.pgettext(message.context, english) if message.context else compiled.gettext(english)
+        if message.pluralizable:
+            found = compiled.ngettext(*message.id, 1)
+        else:
+            found = (
+                compiled.pgettext(message.context, message.id)
+                if message.context
+                else compiled.gettext(message.id)
+            )
         assert found == first(message.string), REMEDY
 
 
