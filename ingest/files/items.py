@@ -21,7 +21,7 @@ _TEXTLESS_AT_START = 100
 def read_items(path: Path, options: FileOptions) -> Iterator[Item]:
     reading = Reading(path, options)
     quick: QuickReader | None = None
-    any_read, textless = False, 0
+    any_read, any_refused, textless = False, False, 0
     with _opened(reading) as numbered:
         for reading.number, raw in numbered:
             if quick:
@@ -38,6 +38,7 @@ def read_items(path: Path, options: FileOptions) -> Iterator[Item]:
                 items = read_record(record, reading)
             except Unreadable as fault:
                 yield reading.refuse(fault)
+                any_refused = True
                 textless += isinstance(fault, NoText)
                 if textless == _TEXTLESS_AT_START and not any_read:
                     break
@@ -49,6 +50,8 @@ def read_items(path: Path, options: FileOptions) -> Iterator[Item]:
                 yield _told(found, reading)
     if textless and not any_read:
         raise reading.no_text_column()
+    if any_refused and not any_read:
+        raise reading.error(f"has no {reading.unit} that can be read: mend the faults that are named above.")
 
 
 def read_rows(path: Path, options: FileOptions = DEFAULTS) -> Iterator[tuple[int, Record]]:

@@ -89,6 +89,13 @@ def test_a_malformed_line_is_named_by_number_and_costs_no_other(tmp_path, capsys
     assert "marker" not in report
 
 
+@pytest.mark.parametrize("content", ["{'text': 'a'}\n{'text': 'b'}", "text,author\na,b,c\nd,e,f"])
+def test_a_file_of_nothing_but_faulty_lines_is_no_success(tmp_path, content):
+    items, message = read_until_fault(tmp_path, content)
+    assert outcomes(items) == ["malformed"] * 2
+    assert "that can be read" in message
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [

@@ -250,7 +250,7 @@ def test_a_post_that_says_text_is_a_post(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "wanted"),
     [
-        ("One, two,", ["malformed"]),
+        ("One, two,\nb,", ["malformed", "b"]),
         ("One, two,\nb,wren,\nc,moss,", ["malformed", "b", "c"]),
         ("一,二,\nb,wren", ["malformed", "b"]),
         ('"a\na",wren\nOne,two,,', ["a\na", "malformed"]),
