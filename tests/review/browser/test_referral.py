@@ -3,7 +3,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from alerts import duty
+from alerts import duty, referrals
 from db.models import AuditEvent, Referral
 from tests.review.browser.posts import arrive
 from tests.support.cases import fresh, refer
@@ -142,3 +142,25 @@ def test_withdrawing_takes_the_posts_off_the_partners_open_page(team, visit):
     volunteer.wait(5)
     volunteer.sees("The clinical team withdrew this referral.")
     assert "quiet_heron" not in volunteer.page.content()
+
+
+def test_news_of_a_referral_does_not_cancel_a_click_that_is_under_way(team, visit):
+    referral = refer(team.reviewer, arrive("tired"))
+    reviewer, held = visit(team.reviewer), {}
+    page = reviewer.page
+    reviewer.open(f"/referrals/{referral.pk}/")
+    page.route("**/progress/*", lambda route: held.update(poll=route))
+    page.route("**/duty/", lambda route: held.update(click=route))
+    referrals.withdraw(team.reviewer, referral.pk)
+    with page.expect_request("**/progress/*"):
+        reviewer.wait(5)
+    with page.expect_request("**/duty/"):
+        reviewer.find("link", "Duty").click(no_wait_after=True)
+
+    with page.expect_response("**/progress/*") as poll:
+        held["poll"].continue_()
+    assert "hx-redirect" in poll.value.headers
+    # Time for the page to obey, if it would.
+    page.wait_for_timeout(500)
+    held["click"].continue_()
+    page.wait_for_url("**/duty/", timeout=10_000)

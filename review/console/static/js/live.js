@@ -2,8 +2,10 @@
 
 import { isPresent, setIdleSecondsLeft } from "./presence.js";
 
+const LEAVING_MS = 5000;
 const title = document.title;
 const lastAnswer = new WeakMap();
+let leftAt = 0;
 // What was already waiting when the page first learned of the queue is not news.
 let known = document.querySelector("[data-waiting]") && arrivals();
 
@@ -52,9 +54,14 @@ document.addEventListener("htmx:configRequest", (event) => {
   if (event.detail.elt.matches("[data-while-present]") && !isPresent()) event.preventDefault();
 });
 
-// Following the redirect to the sign-in page would throw a draft away.
+addEventListener("beforeunload", () => (leftAt = Date.now()));
+
 document.addEventListener("htmx:beforeOnLoad", (event) => {
-  if (event.detail.xhr.status === 401) event.preventDefault();
+  const { xhr } = event.detail;
+  // Following the redirect to the sign-in page would throw a draft away.
+  if (xhr.status === 401) event.preventDefault();
+  // A poll's redirect would cancel the user's own click. If they stay after all, a later poll repeats it.
+  if (xhr.getResponseHeader("HX-Redirect") && Date.now() - leftAt < LEAVING_MS) event.preventDefault();
 });
 
 // An unchanged answer is not swapped in, which would disturb a screen reader's place.
