@@ -10,6 +10,8 @@ from core.protocols import Scorer, Screen
 
 _POSTS_AT_ONCE = 8192
 _CHARACTERS_AT_ONCE = 2_000_000
+# One is in the deep model while the next is made ready for it, so that no core waits for Python.
+_CHUNKS_AHEAD = 2
 
 Assessed = list[tuple[Post | Skipped, Assessment]]
 
@@ -21,14 +23,14 @@ def assess(
 
     If reading fails, all that was read is yielded before the error is raised.
     """
-    with ThreadPoolExecutor(1) as deep:
+    with ThreadPoolExecutor(_CHUNKS_AHEAD) as deep:
         pending: list[Future[Assessed]] = []
         try:
             for chunk in _chunks(items):
                 posts = [item for item in chunk if isinstance(item, Post)]
                 screened = screen.screen(posts) if screen else [None] * len(posts)
                 pending.append(deep.submit(_finish, chunk, posts, screened, scorer))
-                if len(pending) > overlap:
+                if len(pending) > (_CHUNKS_AHEAD if overlap else 0):
                     yield pending.pop(0).result()
         except HandrailError:
             yield from (future.result() for future in pending)

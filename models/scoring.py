@@ -4,6 +4,10 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from core.assessments import SCORED, Assessment, Priority, Span
 from core.posts import Post
@@ -25,6 +29,17 @@ def priority(score: float, acute: float, thresholds: Thresholds) -> Priority:
     if score < thresholds.high:
         return Priority.NONE
     return Priority.URGENT if acute >= thresholds.urgent * score else Priority.HIGH
+
+
+class _InTurn(NamedTuple):
+    """An engine serves one caller at a time, and each may use every core."""
+
+    engine: Engine
+    turn: threading.Lock
+
+    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        with self.turn:
+            return self.engine.logits(texts)
 
 
 class DeepScorer:
@@ -87,8 +102,8 @@ class DeepScorer:
 
     def _gather(self, lang: str, texts: Sequence[str]) -> Evidence:
         floor = -math.inf if self._every_window else self._screen.bundles[lang].thresholds.screen_long
-        with self._turn:
-            return gather(texts, self._screen.models[lang], self._gists[lang], self.engines[lang], floor)
+        engine = _InTurn(self.engines[lang], self._turn)
+        return gather(texts, self._screen.models[lang], self._gists[lang], engine, floor)
 
 
 def load_scorer(settings: Settings, screen: LinearScreen | None = None) -> DeepScorer:
