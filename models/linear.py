@@ -72,9 +72,7 @@ class Linear:
                 counts = np.bincount(owners)
                 ends = counts.cumsum()
                 sums = np.zeros(len(owners) + 1)
-                np.cumsum(
-                    np.sum([self.weights[slot] for slot in slots], axis=0), out=sums[1:], dtype=np.float64
-                )
+                np.cumsum(sum(map(self.weights.take, slots)), out=sums[1:], dtype=np.float64)
                 whole[some] += (sums[ends] - sums[ends - counts]) * length_scale(counts)
                 lasts = np.minimum(np.arange(_STRETCH_TOKENS, len(owners) + _STRETCH_TOKENS), ends[owners])
                 stretch[some] += np.maximum.reduceat(sums[lasts] - sums[:-1], ends - counts) * _STRETCH_SCALE

@@ -47,7 +47,7 @@ def _tokens(
 ) -> tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.intp]]:
     """Each token's hash, its stem's hash and its text's number. A text's end is a token too."""
     points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
-    kinds = _KINDS[points]
+    kinds = _KINDS.take(points)
     kept = np.flatnonzero(kinds)
     joins = kinds == _LETTER if han_alone else (kinds == _LETTER) | (kinds == _HAN)
     joins[1:] &= joins[:-1].copy()

@@ -2,13 +2,14 @@
 
 import html
 import re
-import unicodedata
+from unicodedata import normalize
 
 import opencc
 
 from models.text.spelling import respell_chinese, respell_english
 
 HAN = re.compile("[\u3400-\u9fff]")
+LATIN = re.compile("[a-z]")
 
 # Only real tags: people also put their own words in angle brackets.
 _TAG = re.compile(
@@ -21,8 +22,9 @@ _REPOST_CHAIN = re.compile(r"//\s?@[\w-]{1,30}\s?:")
 _MENTION = re.compile(r"回复@[\w-]{1,30} ?:|@[A-Za-z0-9_]{1,30}:?")
 _HASHTAG = re.compile(r"#[A-Za-z_]+")
 _WORD_IN_HASHTAG = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[#_]")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\ud800-\udfff\0]+")
-_EMPHASIS = re.compile(r"[*~^#_=]{2,}|#")
+# A pattern that begins with one plain set of characters is searched for several times as fast.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\ud800-\udfff\0]")
+_EMPHASIS = re.compile(r"[*~^#_=](?:[*~^#_=]+|(?<=#))")
 _NO_ENTITY = re.compile(r"&#(?=[0-9]{8})")
 # NFKC takes quadratic time on a long run of combining marks.
 _LONG_RUN_OF_MARKS = re.compile(r"\W{200,}")
@@ -39,7 +41,8 @@ def clean(text: str) -> str:
     if not text.isascii() or "\0" in text:
         if len(text) > 1000:
             text = _LONG_RUN_OF_MARKS.sub(lambda run: run[0][-100:], text)
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("’", "'")
+        # NFKC in its two steps, since the second is then seldom needed, and it is nine tenths of the cost.
+        text = normalize("NFC", normalize("NFKD", _INVISIBLE.sub("", text))).replace("’", "'")
         chinese = HAN.search(text) is not None
     if "http" in text or "www." in text:
         text = _LINK.sub(" ", text)
@@ -49,7 +52,9 @@ def clean(text: str) -> str:
         text = _MENTION.sub(" ", text)
     if "#" in text:
         text = _HASHTAG.sub(lambda tag: _WORD_IN_HASHTAG.sub(" ", tag[0]), text)
-    text = respell_english(text.lower())
+    text = text.lower()
+    if LATIN.search(text):
+        text = respell_english(text)
     if chinese:
         text = respell_chinese(_to_simplified(text))
     return " ".join(_EMPHASIS.sub(" ", text).split())

@@ -5,11 +5,11 @@ import re
 
 import pycld2
 
-from models.text.cleaning import HAN
+from models.text.cleaning import HAN, LATIN
 
-_LATIN = re.compile("[a-z]")
-_LATIN_WORD = re.compile("[a-z]{3}")
+_LATIN_WORD = re.compile("[a-z][a-z]{2}")
 _LATIN_STRETCH = re.compile("[a-z][ -~]*")
+_NOT_HAN = re.compile("[^\u3400-\u9fff]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PLAINLY_ENGLISH = re.compile(r" (?:the|and|you|with|that|this|have|what|just|not|it|i'm|it's|they) ")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7a3]")
@@ -21,12 +21,12 @@ _WORDS_FOR_CONFIDENCE = 4
 def readings(cleaned: str) -> list[tuple[str, str]]:
     """The text that each language's model reads, the post's main language first."""
     if cleaned.isascii() or not HAN.search(cleaned):
-        return [("en", cleaned)] if _LATIN.search(cleaned) else []
+        return [("en", cleaned)] if LATIN.search(cleaned) else []
     if not _LATIN_WORD.search(cleaned):
         return [("zh", cleaned)]
     english = " ".join(_LATIN_STRETCH.findall(cleaned))
     both = [("zh", cleaned), ("en", english)]
-    return both if 2 * len(HAN.findall(cleaned)) > english.count(" ") else both[::-1]
+    return both if 2 * len(_NOT_HAN.sub("", cleaned)) > english.count(" ") else both[::-1]
 
 
 def has_letters(cleaned: str) -> bool:
