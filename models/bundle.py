@@ -17,6 +17,7 @@ MANIFEST = "manifest.json"
 SCREEN_WEIGHTS = "screen.safetensors"
 GIST_WEIGHTS = "gist.safetensors"
 NETWORK_WEIGHTS = "network.safetensors"
+EXIT_WEIGHTS = "exit.safetensors"
 CALIBRATION_TEXT = "calibration.txt"
 PACKAGED = Path(__file__).parent / "bundles"
 LANGUAGES = ("en", "zh")
@@ -72,6 +73,13 @@ class Thresholds(Struct, frozen=True):
     """The share of its `score` that `acute` must reach for a flagged post to be urgent."""
 
 
+class EarlyExit(Struct, frozen=True):
+    layer: int
+    """After how many layers of the encoder the network's answer is estimated."""
+    margin: float
+    """How far under the flagging threshold, in log-odds, an estimate must put a text for it to stand."""
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     name: str
@@ -80,6 +88,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     design: Design
     calibration: Calibration | None = None
     thresholds: Thresholds | None = None
+    early_exit: EarlyExit | None = None
     classes: list[str] = []
     """What a model for `evaluate` only tells apart; of two, the graver is last."""
     blend: float = 0.0
@@ -146,14 +155,15 @@ class ServingBundle:
                 "train it with `--preset pipeline` to score with it."
             )
         self.bundle, self.lang = bundle, manifest.lang
-        self.calibration = manifest.calibration
+        self.calibration, self.early_exit = manifest.calibration, manifest.early_exit
         self.thresholds = msgspec.structs.replace(
             manifest.thresholds, high=threshold or manifest.thresholds.high
         )
         facts = (manifest.design, self.calibration, self.thresholds)
-        self.id = (
-            f"{manifest.name}@{bundle.checksum(facts, SCREEN_WEIGHTS, GIST_WEIGHTS, NETWORK_WEIGHTS)[:8]}"
-        )
+        checksum = bundle.checksum(facts, SCREEN_WEIGHTS, GIST_WEIGHTS, NETWORK_WEIGHTS)
+        if manifest.early_exit:
+            checksum = bundle.checksum((checksum, manifest.early_exit), EXIT_WEIGHTS)
+        self.id = f"{manifest.name}@{checksum[:8]}"
 
 
 def serving_bundles(settings: Models) -> dict[str, ServingBundle]:

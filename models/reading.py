@@ -1,6 +1,7 @@
 """One language's models, reading cleaned text."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,10 @@ _ALARMING, _OUT_OF_CONTEXT = 1.0, 1.5
 
 def sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+def log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))
 
 
 class Evidence(NamedTuple):
@@ -47,6 +52,10 @@ class Evidence(NamedTuple):
             scale.deep * self.wish + by_text.repeat(np.diff(self.firsts, append=len(self.wish)))
         )
 
+    def shortfalls(self, calibration: Calibration, line: float) -> Floats:
+        """For each window, the deep log-odds to add for the calibrated ones to reach `line`."""
+        return (line - self.logits(calibration)) / calibration.score.deep
+
     def probabilities(self, calibration: Calibration) -> tuple[Floats, Floats]:
         """Each text's `score` and `acute`, from its worst windows."""
         wish = sigmoid(self.logits(calibration))
@@ -54,8 +63,18 @@ class Evidence(NamedTuple):
         return self.worst(wish), self.worst(wish * acute)
 
 
-def gather(texts: Sequence[str], screen: Linear, gist: Linear, engine: Engine, floor: float) -> Evidence:
-    """Read each text's worst window, and every other that the screen puts at `floor` or above."""
+def gather(
+    texts: Sequence[str],
+    screen: Linear,
+    gist: Linear,
+    engine: Engine,
+    floor: float,
+    exit_floors: Callable[[Evidence], Floats] | None = None,
+) -> Evidence:
+    """Read each text's worst window, and every other that the screen puts at `floor` or above.
+
+    `exit_floors` makes the engine's floors from the evidence as it stands without the deep model.
+    """
     cut = [windows(text, screen.lang) for text in texts]
     chosen = [
         [window for logit, window in ranked if logit >= min(floor, ranked[0][0])]
@@ -69,19 +88,26 @@ def gather(texts: Sequence[str], screen: Linear, gist: Linear, engine: Engine, f
         firsts.append(len(pieces))
         pieces += read + alone
         discounts += [0.0] * len(read) + [_OUT_OF_CONTEXT] * len(alone)
-    # Identical texts are common, and are read once.
-    positions = {piece: position for position, piece in enumerate(dict.fromkeys(pieces))}
-    deep = engine.logits(list(positions)).astype(np.float64)[[positions[piece] for piece in pieces]]
-    if not np.isfinite(deep).all():
-        raise FloatingPointError("The deep model gave no number for a post.")
-    return Evidence(
+    unread = Evidence(
         gist=gist.passage_logits(texts).clip(-_GIST_BOUND, _GIST_BOUND),
         brief=np.array([len(text) <= PASSAGE_CHARACTERS[screen.lang] for text in texts]),
         long=np.array([len(some) > 1 for some in cut]),
         firsts=firsts,
-        wish=deep[:, 0] - discounts,
-        acute=deep[:, 1],
+        wish=-np.array(discounts),
+        acute=np.zeros(len(pieces)),
     )
+    deep = _read(engine, pieces, exit_floors(unread) if exit_floors else np.full(len(pieces), -np.inf))
+    return unread._replace(wish=unread.wish + deep[:, 0], acute=deep[:, 1])
+
+
+def _read(engine: Engine, pieces: list[str], floors: Floats) -> Floats:
+    """Identical texts are common, and are read once: for each floor, or a score would depend on its batch."""
+    asked = list(zip(pieces, floors.round(1).tolist(), strict=True))
+    positions = {each: position for position, each in enumerate(dict.fromkeys(asked))}
+    deep = engine.logits([piece for piece, _ in positions], np.array([floor for _, floor in positions]))
+    if not np.isfinite(deep).all():
+        raise FloatingPointError("The deep model gave no number for a post.")
+    return deep.astype(np.float64)[[positions[each] for each in asked]]
 
 
 def _ranked(groups: list[list[str]], screen: Linear) -> list[list[tuple[float, str]]]:

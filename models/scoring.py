@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ from core.settings import Settings
 from models.bundle import GIST_WEIGHTS, Thresholds
 from models.engines import Engine, load_engine
 from models.explanation import explain
-from models.linear import Linear
-from models.reading import Evidence, gather
+from models.linear import Floats, Linear
+from models.reading import Evidence, gather, log_odds
 from models.routing import Routed
 from models.screening import DIGITS, LinearScreen, load_screen
 
@@ -37,9 +38,9 @@ class _InTurn(NamedTuple):
     engine: Engine
     turn: threading.Lock
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def logits(self, texts: Sequence[str], floors: Floats | None = None) -> NDArray[np.float32]:
         with self.turn:
-            return self.engine.logits(texts)
+            return self.engine.logits(texts, floors)
 
 
 class DeepScorer:
@@ -93,7 +94,7 @@ class DeepScorer:
         for lang, (positions, cleaned) in Routed([Post(text, "", "") for text in texts]).by_language.items():
             if cleaned:
                 bundle = self._screen.bundles[lang]
-                line = math.log(bundle.thresholds.high / (1 - bundle.thresholds.high))
+                line = log_odds(bundle.thresholds.high)
                 evidence = self._gather(lang, cleaned)
                 logits = evidence.worst(evidence.logits(bundle.calibration))
                 for position, logit in zip(positions, logits, strict=True):
@@ -101,9 +102,14 @@ class DeepScorer:
         return margins
 
     def _gather(self, lang: str, texts: Sequence[str]) -> Evidence:
-        floor = -math.inf if self._every_window else self._screen.bundles[lang].thresholds.screen_long
-        engine = _InTurn(self.engines[lang], self._turn)
-        return gather(texts, self._screen.models[lang], self._gists[lang], engine, floor)
+        bundle, engine = self._screen.bundles[lang], _InTurn(self.engines[lang], self._turn)
+        read = partial(gather, texts, self._screen.models[lang], self._gists[lang], engine)
+        if self._every_window:
+            return read(-math.inf)
+        if not bundle.early_exit:
+            return read(bundle.thresholds.screen_long)
+        line = log_odds(bundle.thresholds.high) - bundle.early_exit.margin
+        return read(bundle.thresholds.screen_long, lambda unread: unread.shortfalls(bundle.calibration, line))
 
 
 def load_scorer(settings: Settings, screen: LinearScreen | None = None) -> DeepScorer:

@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 
 from core.settings.models import Models
 from models.bundle import Bundle
+from models.linear import Floats
 
 
 class Engine(Protocol):
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row of raw log-odds a prepared text."""
+    def logits(self, texts: Sequence[str], floors: Floats | None = None) -> NDArray[np.float32]:
+        """One row of raw log-odds a prepared text.
+
+        Where an early exit puts a text's wish to die under its floor, the row may be that estimate.
+        """
 
 
 def load_engine(bundle: Bundle, settings: Models, cache: Path) -> Engine:

@@ -1,10 +1,8 @@
-"""int8 inference with OpenVINO, on a model that is exported once and cached."""
+"""int8 inference with OpenVINO."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -12,50 +10,25 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from core.errors import HandrailError
 from models.batching import MAX_TOKENS, by_width, pad, tokenize
-from models.bundle import CALIBRATION_TEXT, NETWORK_WEIGHTS, Bundle
+from models.bundle import Bundle
+from models.engines.exported import MODEL, REMAINDER, TOKENIZER, exported
 from models.engines.runtime import openvino
+from models.linear import Floats
 
-MODEL = "model.xml"
-TOKENIZER = "tokenizer.json"
-# Raise this when models/engines/export.py changes what it writes.
-_EXPORT_VERSION = 3
-# The kernels for each shape of batch take 2.5 MB and are kept, so there are only 48 shapes.
-_TOKENS_AT_ONCE = 256
+# A change of shape takes as long as forty tokens, and the kernels for each height times width take 5 MB
+# and are kept. So shapes are few, and four times a width is again a width.
+_HEIGHTS = (16, 4, 1)
+_TOKENS_A_BATCH = 512
 # int8 magnifies the rounding that padding changes, so a post is always padded alike.
-_WIDTHS = (*range(8, 96, 8), 96, 112, 128, 160, 192, 256, 384, MAX_TOKENS)
+_WIDTHS = (8, 16, 24, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, MAX_TOKENS)
+# Bounds the memory of the states that wait at an early exit.
+_TOKENS_AT_ONCE = 16_384
 
 # The tokenizer's own threads would ignore the thread limit.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
-
-def exported(bundle: Bundle, cache: Path) -> Path:
-    """The folder of the int8 model. Once it is there, neither torch nor the network is needed."""
-    facts = (bundle.manifest.design, _EXPORT_VERSION, version("openvino"))
-    folder = cache / "models" / bundle.checksum(facts, NETWORK_WEIGHTS, CALIBRATION_TEXT)[:24]
-    if folder.is_dir():
-        return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
-                print(f"Preparing the {bundle.manifest.name} model, once.", file=sys.stderr)
-                _export(bundle, folder)
-    except OSError as error:
-        raise HandrailError(
-            f"Cannot write to {cache} ({error.strerror}): set HANDRAIL_CACHE to a writable folder."
-        ) from None
-    return folder
-
-
-def _export(bundle: Bundle, folder: Path) -> None:
-    # In a process of its own, so that the scorer never holds torch's memory.
-    command = [sys.executable, "-P", "-m", "models.engines.export", str(bundle.folder), str(folder)]
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
-    if result.returncode:
-        said = result.stdout.strip().rpartition("\n")[2]
-        raise HandrailError(said or f"Could not export the model in {bundle.folder}: see the error above.")
+Array = NDArray[np.float32]
 
 
 class CpuEngine:
@@ -64,42 +37,76 @@ class CpuEngine:
         threads = threads or _usable_cores()
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._outputs = bundle.manifest.design.outputs
-        model = openvino.Core().compile_model(
-            folder / MODEL,
-            "CPU",
-            {
-                # A batch a thread scales better than threads within a batch.
-                "INFERENCE_NUM_THREADS": threads,
-                "NUM_STREAMS": threads,
-                "ENABLE_CPU_PINNING": False,
-                # In bfloat16, what is not int8 would move a score with its batch.
-                "INFERENCE_PRECISION_HINT": "f32",
-            },
-        )
-        self._requests = openvino.AsyncInferQueue(model, threads + 1)
-        self._requests.set_callback(_collect)
+        self._model = _Compiled(folder / MODEL, threads)
+        self._remainder = bundle.manifest.early_exit and _Compiled(folder / REMAINDER, threads)
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def logits(self, texts: Sequence[str], floors: Floats | None = None) -> Array:
         tokens = tokenize(self._tokenizer, texts)
         logits = np.full((len(texts), self._outputs), np.nan, np.float32)
-        for width, rows in batches([len(ids) for ids in tokens]):
-            self._requests.start_async(pad([tokens[row] for row in rows], (len(rows), width)), (logits, rows))
-        self._requests.wait_all()
+        lengths = np.array([len(ids) for ids in tokens])
+        order = lengths.argsort()
+        for rows in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // _TOKENS_AT_ONCE)) + 1):
+            logits[rows], states = self._model.run([tokens[row] for row in rows])
+            if self._remainder:
+                going_on = np.flatnonzero(
+                    np.ones(len(rows)) if floors is None else logits[rows, 0] >= floors[rows]
+                )
+                logits[rows[going_on]], _ = self._remainder.run(
+                    [tokens[row] for row in rows[going_on]], [states[at] for at in going_on.tolist()]
+                )
         return logits
 
 
+class _Compiled:
+    def __init__(self, path: Path, threads: int) -> None:
+        model = _compile(path, threads)
+        self._outputs = model.output(0).get_partial_shape()[1].get_length()
+        self._requests = openvino.AsyncInferQueue(model, threads + 1)
+        self._requests.set_callback(_collect)
+
+    def run(self, tokens: list[list[int]], states: Sequence[Array] = ()) -> tuple[Array, dict[int, Array]]:
+        """Each text's log-odds, and its states if the model ends at an early exit."""
+        logits = np.full((len(tokens), self._outputs), np.nan, np.float32)
+        reached: dict[int, Array] = {}
+        for width, rows in batches([len(ids) for ids in tokens]):
+            given = [np.stack([states[row] for row in rows])] if states else []
+            inputs = [*pad([tokens[row] for row in rows], (len(rows), width)), *given]
+            self._requests.start_async(inputs, (rows, logits, reached))
+        self._requests.wait_all()
+        return logits, reached
+
+
+def _compile(path: Path, threads: int) -> "openvino.CompiledModel":
+    options = {
+        # A batch a thread scales better than threads within a batch.
+        "INFERENCE_NUM_THREADS": threads,
+        "NUM_STREAMS": threads,
+        "ENABLE_CPU_PINNING": False,
+        # In bfloat16, what is not int8 would move a score with its batch.
+        "INFERENCE_PRECISION_HINT": "f32",
+    }
+    if not os.access(path.parent, os.W_OK):
+        return openvino.Core().compile_model(path, "CPU", options)
+    # Compiling is most of a start. OpenVINO keeps the result for each kind of processor, but takes no lock.
+    with FileLock(path.with_suffix(".lock")):
+        return openvino.Core().compile_model(path, "CPU", options | {"CACHE_DIR": str(path.parent)})
+
+
 def batches(lengths: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
-    """A width, and a number of positions that is a power of two."""
+    """A width, and the positions to pad to it."""
     for width, rows in by_width(lengths, sys.maxsize, _WIDTHS):
         while rows:
-            height = 1 << min(len(rows), max(_TOKENS_AT_ONCE // width, 1)).bit_length() - 1
+            height = next(each for each in _HEIGHTS if each <= min(len(rows), _TOKENS_A_BATCH // width))
             yield width, rows[-height:]
             del rows[-height:]
 
 
-def _collect(request: "openvino.InferRequest", target: tuple[NDArray[np.float32], list[int]]) -> None:
-    logits, rows = target
-    logits[rows] = request.get_output_tensor().data
+def _collect(request: "openvino.InferRequest", target: tuple[list[int], Array, dict[int, Array]]) -> None:
+    rows, logits, reached = target
+    answers, *others = request.output_tensors
+    logits[rows] = answers.data
+    for states in others:
+        reached.update(zip(rows, states.data.copy(), strict=True))
 
 
 def _usable_cores() -> int:

@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from core.errors import HandrailError
 from models.batching import pad, tokenize
 from models.bundle import CALIBRATION_TEXT, Bundle
-from models.engines.cpu import MODEL, TOKENIZER
+from models.engines.exported import MODEL, REMAINDER, TOKENIZER
 from models.engines.runtime import openvino
+from models.networks.early_exit import with_exit
 from models.networks.network import load_for_inference
 
 _SMOOTHING = 0.6
@@ -38,19 +39,38 @@ def export(bundle: Bundle, folder: Path) -> None:
     if bundle.manifest.design.encoder:
         encoder = network.encoder.model
         encoder.set_input_embeddings(_Int8Rows(encoder.get_input_embeddings().weight))
+        # The fused kind exports as many more operations, and each costs time when a batch changes shape.
+        encoder.set_attn_implementation("eager")
     tokens = tokenize(network.tokenizer, bundle.file(CALIBRATION_TEXT).read_text("utf-8").splitlines())
     partial = folder.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     axes = {0: "batch", 1: "steps"}
     example = tuple(map(torch.from_numpy, pad(tokens[:2])))
-    torch.onnx.export(network, example, partial / "float.onnx", dynamic_shapes=(axes, axes), verbose=False)
+    early_exit = bundle.manifest.early_exit
+    traced = with_exit(network, bundle, early_exit.layer) if early_exit else network
+    torch.onnx.export(traced, example, partial / "float.onnx", dynamic_shapes=(axes, axes), verbose=False)
     model = quantize(openvino.Core().read_model(partial / "float.onnx"), tokens)
-    openvino.save_model(model, partial / MODEL, compress_to_fp16=False)
+    for name, part in zip((MODEL, REMAINDER), _split(model) if early_exit else [model], strict=False):
+        openvino.save_model(part, partial / name, compress_to_fp16=False)
     for intermediate in partial.glob("float.onnx*"):
         intermediate.unlink()
     network.tokenizer.save(str(partial / TOKENIZER))
     partial.rename(folder)
+
+
+def _split(model: Any) -> tuple[Any, Any]:
+    """The model as far as its early exit, and the remainder, which takes the states there as an input."""
+    first, second = model.clone(), model.clone()
+    answer, _, reached = second.get_results()
+    states = reached.input_value(0)
+    given = openvino.op.Parameter(states.get_element_type(), states.get_partial_shape())
+    for reader in states.get_target_inputs():
+        reader.replace_source_output(given.output(0))
+    return (
+        openvino.Model(first.get_results()[1:], first.get_parameters()),
+        openvino.Model([answer], [*second.get_parameters(), given]),
+    )
 
 
 def quantize(model: Any, tokens: list[list[int]]) -> Any:

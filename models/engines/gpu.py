@@ -13,6 +13,7 @@ from torch import Tensor
 from core.errors import HandrailError
 from models.batching import by_width, pad, tokenize
 from models.bundle import Bundle
+from models.linear import Floats
 from models.networks.network import Network, load_for_inference
 
 _WIDTHS = (16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
@@ -37,7 +38,8 @@ class GpuEngine:
             )
         return cls(load_for_inference(bundle), torch.device("cuda"))
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def logits(self, texts: Sequence[str], floors: Floats | None = None) -> NDArray[np.float32]:
+        """Reads every text to the end: stopping at an early exit would break the graphs in two."""
         while True:
             try:
                 return self._logits(texts)

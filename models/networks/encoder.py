@@ -73,6 +73,7 @@ class Transformer(nn.Module):
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self.tokenizer, self.model = _load(encoder)
         self.width: int = self.model.config.hidden_size
+        self.depth: int = self.model.config.num_hidden_layers
         self.model.pooler = None
         if isinstance(self.tokenizer.model, Unigram):
             self.tokenizer, kept = trimmed(self.tokenizer)
@@ -92,7 +93,13 @@ class Transformer(nn.Module):
             self.model = self.model.merge_and_unload()
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.layers(ids, mask)[-1]
+
+    def layers(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
+        """The states before the first layer, and after each."""
         # A ready-made mask keeps data-dependent branches out of the traced graph.
         additive = (mask[:, None, None, :].to(self.model.dtype) - 1) * 1e4
-        states: Tensor = self.model(input_ids=ids, attention_mask=additive, token_type_ids=ids * 0)[0]
-        return states
+        read = self.model(
+            input_ids=ids, attention_mask=additive, token_type_ids=ids * 0, output_hidden_states=True
+        )
+        return (*read.hidden_states[:-1], read.last_hidden_state)

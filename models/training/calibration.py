@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from models.bundle import GIST_WEIGHTS, SCREEN_WEIGHTS, Bundle, Calibration, Scale, Thresholds
+from models.bundle import GIST_WEIGHTS, SCREEN_WEIGHTS, Bundle, Calibration, EarlyExit, Scale, Thresholds
 from models.engines import Engine
 from models.linear import Floats, Linear
-from models.reading import gather
+from models.reading import gather, log_odds
 from models.training.lessons import Lesson
 
 
@@ -31,11 +31,14 @@ _MISSED, _LOWEST_HIGH = 0.05, 0.05
 _LOST_TO_SCREEN = 0.005
 _LOOSEST_SCREEN = -4.0
 _SURE = 4.0
+# A few held-out posts cannot show that an early exit with a narrower margin would lose nobody.
+_NARROWEST_MARGIN = 3.0
 
 
 class Calibrated(NamedTuple):
     calibration: Calibration | None
     thresholds: Thresholds | None
+    early_exit: EarlyExit | None
     figures: dict[str, Any]
     """Of the held-out posts, which chose the thresholds too."""
 
@@ -71,14 +74,21 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
     flagged = scores >= high
     floor = _floor(suspicion[wish & flagged], policy.tightest_screen)
     long_floor = max(floor, _floor(suspicion[wish & flagged & long], policy.tightest_long_screen))
-    alerts = wish[flagged & (suspicion >= np.where(long, long_floor, floor))]
+    flagged &= suspicion >= np.where(long, long_floor, floor)
+    alerts = wish[flagged]
+    found = [read[row].text for row in np.flatnonzero(wish & flagged)]
+    if early_exit := bundle.manifest.early_exit if found else None:
+        early = gather(found, screen, gist, engine, long_floor, lambda unread: unread.wish + np.inf)
+        # Wide enough to lose none of them, with room for the rounding of floors.
+        margin = log_odds(high) - early.worst(early.logits(calibration)).min() + 0.1
+        early_exit = EarlyExit(early_exit.layer, max(round(float(margin), 2), _NARROWEST_MARGIN))
     figures = {
         "held_out": len(held_out),
         "at_risk": int(wish.sum()),
         "at_risk_flagged": int(alerts.sum()),
         "others_flagged": int((~alerts).sum()),
     }
-    return Calibrated(calibration, Thresholds(floor, long_floor, high, policy.urgent), figures)
+    return Calibrated(calibration, Thresholds(floor, long_floor, high, policy.urgent), early_exit, figures)
 
 
 def _floor(found: Floats, tightest: float) -> float:

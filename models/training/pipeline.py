@@ -36,6 +36,7 @@ from models.networks.network import Network, load_network
 from models.networks.running import best_device, in_batches
 from models.text.cleaning import clean
 from models.training.calibration import Calibrated, calibrate
+from models.training.early_exit import train_exit
 from models.training.examples import DeepExamples
 from models.training.lessons import lessons
 from models.training.loop import fit
@@ -44,7 +45,7 @@ from models.training.shallow import train_gist, train_screen
 from models.word_table import WordTable
 
 _CALIBRATION_TEXTS = 64
-_POSITIVES_TO_RECALIBRATE = 100
+_POSITIVES_TO_CALIBRATE = 100
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,16 @@ def train(job: Job, rows: Sequence[Row], held_out_rows: Sequence[Row]) -> Bundle
     training = {"posts": Counter(row.set for row in rows), "schedule": asdict(job.schedule)}
     manifest = Manifest(name=job.name, lang=job.lang, design=design, training=training)
     manifest.write(job.out)
-    if job.start and sum(lesson.wish > 0 for lesson in held_out) < _POSITIVES_TO_RECALIBRATE:
-        calibrated = Calibrated(job.start.manifest.calibration, job.start.manifest.thresholds, {})
+    enough = sum(lesson.wish > 0 for lesson in held_out) >= _POSITIVES_TO_CALIBRATE
+    if job.start and not enough:
+        calibrated = Calibrated(job.start.manifest.calibration, job.start.manifest.thresholds, None, {})
     else:
+        # An exit belongs to one network, and is safe only with a margin that held-out posts have shown.
+        texts = [lesson.text for lesson in taught]
+        manifest = replace(
+            manifest, early_exit=train_exit(Bundle(job.out, manifest), texts) if enough else None
+        )
+        manifest.write(job.out)
         bundle = Bundle(job.out, manifest)
         calibrated = calibrate(held_out, bundle, CpuEngine(bundle, job.cache, None))
     replace(manifest, **calibrated._asdict()).write(job.out)

@@ -5,7 +5,7 @@ from models.engines.cpu import batches
 
 
 def test_cpu_batches_hold_every_text_once_in_few_shapes():
-    """Each shape keeps its kernels, so their number bounds a scorer's memory."""
+    """Each size of batch keeps its kernels, so their number bounds a scorer's memory."""
     chance, shapes = random.Random(0), set()
     for _ in range(300):
         longest = chance.choice([8, 30, 100, MAX_TOKENS])
@@ -14,4 +14,4 @@ def test_cpu_batches_hold_every_text_once_in_few_shapes():
         assert sorted(row for _, rows in made for row in rows) == list(range(len(lengths)))
         assert all(lengths[row] <= width for width, rows in made for row in rows)
         shapes |= {(width, len(rows)) for width, rows in made}
-    assert len(shapes) == 48
+    assert (len(shapes), len({width * height for width, height in shapes})) == (30, 16)

@@ -31,7 +31,7 @@ class FullPrecision:
     def __init__(self, network):
         self.network = network
 
-    def logits(self, texts):
+    def logits(self, texts, floors):
         tokens = tokenize(self.network.tokenizer, texts)
         return np.concatenate([self.network(*map(torch.from_numpy, pad([ids]))).numpy() for ids in tokens])
 

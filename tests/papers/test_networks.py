@@ -4,8 +4,8 @@ import torch
 
 from models.batching import pad, tokenize
 from models.bundle import CALIBRATION_TEXT, Bundle, Design, Manifest
-from models.engines.cpu import MODEL
 from models.engines.export import export
+from models.engines.exported import MODEL
 from models.engines.runtime import openvino
 from models.networks.network import HEADS, Network, load_for_inference
 from models.training.schedule import Schedule
