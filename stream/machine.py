@@ -22,7 +22,15 @@ from core.topics import Lane
 from stream.dead import FOLDER, DeadFolder
 from stream.explaining import explaining
 from stream.health import Progress
-from stream.stages import SCORE_POSTS, SCREEN_POSTS, count_read, count_work, score_batches, screen_batches
+from stream.stages import (
+    SCORE_POSTS,
+    SCORE_POSTS_BESIDE_LIVE,
+    SCREEN_POSTS,
+    count_read,
+    count_work,
+    score_batches,
+    screen_batches,
+)
 from stream.steps import Step, weigh
 from stream.storing import NOT_STORABLE, STORE_POSTS, FloodGuard, store_results, store_weight
 
@@ -30,7 +38,8 @@ log = logging.getLogger(__name__)
 
 # In posts, as `weigh` counts them. Memory is bounded by these, whatever the sources offer.
 LIVE_CAPACITY = 20_000
-BACKFILL_CAPACITY = 12_000
+# Posts that the screen has settled no longer count, so this also bounds the time that a stop takes.
+BACKFILL_CAPACITY = 4_000
 SUBMIT_SECONDS = 30.0
 DRAIN_SECONDS = 20.0
 
@@ -78,7 +87,7 @@ class Machine:
         """What became of the posts that this process has stored."""
         self._steps: list[Step[_Passage, _Passage]] = [
             Step("screen", self._screen_all, SCREEN_POSTS, retry=True),
-            Step("score", self._score_all, SCORE_POSTS, retry=True),
+            Step("score", self._score_all, SCORE_POSTS, SCORE_POSTS_BESIDE_LIVE, retry=True),
             Step("alerts", self._store_all, STORE_POSTS, retry=True),
         ]
         for step in self._steps:
@@ -155,16 +164,22 @@ class Machine:
             done.add_done_callback(lambda _: self._forward(position + 1, passage))
             return
         self._progress.advance()
-        with self._room:
-            self._held[lane] -= passage.weight
-            self._room.notify_all()
+        self._lighten(passage, 0)
         passage.stored.set_result(None)
+
+    def _lighten(self, passage: _Passage, weight: int) -> None:
+        with self._room:
+            self._held[Lane.of(passage.batch.origin)] -= passage.weight - weight
+            passage.weight = weight
+            self._room.notify_all()
 
     def _screen_all(self, passages: list[_Passage]) -> list[_Passage]:
         screened = screen_batches(self._screen, [passage.batch for passage in passages], sample=self._sample)
         for passage, each in zip(passages, screened, strict=True):
             passage.absorb(each.results)
             passage.batch = each.candidates
+            if passage.batch.origin.backfill:
+                self._lighten(passage, 1 + weigh(passage.batch))
         return passages
 
     def _score_all(self, passages: list[_Passage]) -> list[_Passage]:

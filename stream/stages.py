@@ -36,7 +36,9 @@ T = TypeVar("T")
 
 # The most posts in one call. Larger calls are hardly quicker, and a live post may wait for one.
 SCREEN_POSTS = 2000
-SCORE_POSTS = 256
+SCORE_POSTS = 1024
+# A quarter of the wait for a live post, at a fifth more work for each post of the backfill.
+SCORE_POSTS_BESIDE_LIVE = 256
 _NOT_SCORED = Assessment(None, SCORING_FAILED, Priority.HIGH)
 
 

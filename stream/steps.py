@@ -1,6 +1,7 @@
 """A thread that gathers whatever is waiting into one call, live work first."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -21,6 +22,8 @@ Out = TypeVar("Out")
 # Under a live load that never lets up, a backfill still gets one turn this often. Without it,
 # its consumer would look dead to Kafka and to the liveness probe.
 BACKFILL_PATIENCE_SECONDS = 10.0
+# After this long without live work, a backfill takes calls of full size again.
+QUIET_SECONDS = 10.0
 _RETRY_SECONDS = (0.2, 0.5, 1.0, 2.0, 5.0)
 _CHARACTERS_PER_POST = 500
 
@@ -41,17 +44,25 @@ class _Job(Generic[In, Out]):
 class Step(Generic[In, Out]):
     """Calls `work` on up to `limit` weight of waiting items, and never waits for more to come.
 
+    While live items are coming, a backfill's calls take only `beside_live`, since those wait for them.
     Within a lane, items finish in the order that they came. The caller bounds how many wait.
     With `retry`, a call that raises is made again until it succeeds; without, its items fail.
     """
 
     def __init__(
-        self, name: str, work: Callable[[list[In]], Sequence[Out]], limit: int, *, retry: bool = False
+        self,
+        name: str,
+        work: Callable[[list[In]], Sequence[Out]],
+        limit: int,
+        beside_live: int | None = None,
+        *,
+        retry: bool = False,
     ) -> None:
         self.name = name
         self.failure: Exception | None = None
         """Why the last call raised, until one succeeds."""
         self._work, self._limit, self._retry = work, limit, retry
+        self._beside_live, self._live_served = beside_live or limit, -math.inf
         self._waiting: dict[Lane, deque[_Job[In, Out]]] = {lane: deque() for lane in Lane}
         self._changed = threading.Condition()
         self._closed = False
@@ -113,11 +124,13 @@ class Step(Generic[In, Out]):
             if self._closed:
                 return None
             lane = self._next_lane()
+            quiet = not self._waiting[Lane.LIVE] and time.monotonic() - self._live_served > QUIET_SECONDS
+            limit = self._limit if lane is Lane.LIVE or quiet else self._beside_live
             jobs: list[_Job[In, Out]] = []
             weight = 0
             for job in self._waiting[lane]:
                 weight += job.weight
-                if jobs and weight > self._limit:
+                if jobs and weight > limit:
                     break
                 jobs.append(job)
             return lane, jobs
@@ -126,6 +139,7 @@ class Step(Generic[In, Out]):
         now = time.monotonic()
         passed_over = min(self.oldest_seconds(Lane.BACKFILL), now - self._backfill_served)
         if self._waiting[Lane.LIVE] and passed_over < BACKFILL_PATIENCE_SECONDS:
+            self._live_served = now
             return Lane.LIVE
         self._backfill_served = now
         return Lane.BACKFILL

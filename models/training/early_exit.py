@@ -25,7 +25,7 @@ _WEIGHT_OF_TOO_LOW = 4
 
 
 def train_exit(bundle: Bundle, texts: Sequence[str]) -> EarlyExit | None:
-    """Writes the exit's weights into the bundle, if its encoder is deep enough. Calibration sets the margin."""
+    """Writes an exit into a bundle whose encoder is deep enough. Calibration sets the margin."""
     design, device = bundle.manifest.design, best_device()
     network = load_for_inference(bundle)
     if not design.encoder or network.encoder.depth < _FEWEST_LAYERS:

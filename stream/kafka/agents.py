@@ -22,7 +22,14 @@ from stream.kafka.clients import CONFIRM_SECONDS
 from stream.kafka.faust_app import Handler, StageApp
 from stream.kafka.records import Incoming, Outgoing, Records
 from stream.kafka.watch import Reading, watching
-from stream.stages import SCORE_POSTS, SCREEN_POSTS, count_read, score_batches, screen_batches
+from stream.stages import (
+    SCORE_POSTS,
+    SCORE_POSTS_BESIDE_LIVE,
+    SCREEN_POSTS,
+    count_read,
+    score_batches,
+    screen_batches,
+)
 from stream.steps import Step, weigh
 from stream.threads import spawn
 
@@ -77,7 +84,7 @@ def scoring(scorer: Scorer, settings: Settings, records: Records, health: Health
 
     agents.also_live.append((records.topics.unexplained, note_request))
     with (
-        agents.running(records.topics.candidates, work, SCORE_POSTS) as ended,
+        agents.running(records.topics.candidates, work, SCORE_POSTS, SCORE_POSTS_BESIDE_LIVE) as ended,
         explaining(scorer, agents.idle, next_wanted, deliver),
     ):
         yield ended
@@ -95,9 +102,11 @@ class _Agents:
     _stopping: threading.Event = field(default_factory=threading.Event)
 
     @contextmanager
-    def running(self, inputs: dict[Lane, Topic], work: Work, limit: int) -> Iterator[Future[None]]:
+    def running(
+        self, inputs: dict[Lane, Topic], work: Work, limit: int, beside_live: int | None = None
+    ) -> Iterator[Future[None]]:
         stall_seconds = self.settings.pipeline.stall_seconds
-        step = Step(inputs[Lane.LIVE].reader, work, limit)
+        step = Step(inputs[Lane.LIVE].reader, work, limit, beside_live)
         readings = [Reading(topic, Progress(stall_seconds)) for topic in inputs.values()]
         # Not asyncio.run, which waits for Faust's tasks: after a fault they may never end.
         loop = asyncio.new_event_loop()

@@ -22,8 +22,9 @@ from stream.kafka.watch import Reading
 
 Handler = Callable[[Incoming], Awaitable[Sequence[Outgoing]]]
 
-# Records in hand: enough to fill a model's call, and few enough for a rebalance to wait for.
-_IN_HAND = 32
+# In hand: enough to fill a model's call and the next, and little enough for a rebalance to wait for.
+_RECORDS_IN_HAND, _BYTES_IN_HAND = 256, 1_500_000
+_POLL_RECORDS = 32
 # Records fetched ahead. A full buffer pauses fetching for a second, so it holds a few seconds' work.
 _FETCHED_AHEAD = 512
 
@@ -54,7 +55,7 @@ class StageApp(faust.App):
             broker_heartbeat_interval=min(1.0, kafka.session_timeout_seconds / 4),
             broker_request_timeout=max(90, kafka.session_timeout_seconds),
             broker_commit_interval=1.0,
-            broker_max_poll_records=_IN_HAND,
+            broker_max_poll_records=_POLL_RECORDS,
             stream_buffer_maxsize=_FETCHED_AHEAD,
             producer_max_request_size=MAX_DEAD_LETTER_BYTES,
             producer_request_timeout=60.0,
@@ -68,6 +69,7 @@ class StageApp(faust.App):
         cast(Any, self.transport).Consumer = _Consumer
         self.finished: dict[TP, int] = {}
         self.in_hand = 0
+        self._bytes_in_hand, self._acknowledged = 0, asyncio.Event()
         self._reading, self._fail = reading, fail
 
     async def on_first_start(self) -> None:
@@ -84,14 +86,18 @@ class StageApp(faust.App):
 
     def consume(self, topic: Topic, handle: Handler) -> None:
         async def agent(stream: StreamT[bytes]) -> None:
-            started: asyncio.Queue[tuple[EventT[bytes], asyncio.Task[None]]] = asyncio.Queue(_IN_HAND)
+            started: asyncio.Queue[tuple[EventT[bytes], asyncio.Task[None]]] = asyncio.Queue(_RECORDS_IN_HAND)
             manual = cast(faust.Stream[bytes], stream).noack()
             acknowledging = asyncio.create_task(self._acknowledge(manual, started))
             try:
                 async for event in cast(AsyncIterator[EventT[bytes]], manual.events()):
                     self.in_hand += 1
+                    self._bytes_in_hand += len(event.message.value or b"")
                     work = asyncio.create_task(self._process(incoming(topic, event.message), handle))
                     await started.put((event, work))
+                    while self._bytes_in_hand > _BYTES_IN_HAND:
+                        self._acknowledged.clear()
+                        await self._acknowledged.wait()
             except Exception as error:
                 self._fail(error)
             finally:
@@ -117,6 +123,8 @@ class StageApp(faust.App):
                 self.finished[event.message.tp] = event.message.offset + 1
                 await stream.ack(event)
                 self.in_hand -= 1
+                self._bytes_in_hand -= len(event.message.value or b"")
+                self._acknowledged.set()
                 if event.message.topic == self._reading.topic.name:
                     self._reading.progress.advance()
         except Exception as error:
