@@ -49,7 +49,9 @@ def _export(folder: Path, tokens: list[list[int]], path: Path) -> None:
     import torch
     from transformers import AutoModelForSequenceClassification
 
-    classifier = AutoModelForSequenceClassification.from_pretrained(folder, return_dict=False).eval()
+    classifier = AutoModelForSequenceClassification.from_pretrained(
+        folder, return_dict=False, attn_implementation="eager"
+    ).eval()
     axes = {0: "batch", 1: "steps"}
     with TemporaryDirectory() as scratch:
         onnx, example = Path(scratch) / "peer.onnx", tuple(map(torch.from_numpy, pad(tokens[:2])))

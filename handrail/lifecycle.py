@@ -1,6 +1,7 @@
 """How a long-running command starts, waits and stops."""
 
 import atexit
+import gc
 import logging
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -44,6 +45,8 @@ class Service(ExitStack):
 
     def wait(self, until: Sequence[Future[None]] = (), check: Callable[[], None] = lambda: None) -> None:
         """Until one of these ends or `check` raises. With neither, until a signal."""
+        # Or each full collection would walk all that start-up made, and hold posts up for 0.2 s.
+        gc.freeze()
         self.health.started = True
         self.on_ready()
         never: Future[None] = Future()

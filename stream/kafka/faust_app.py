@@ -42,6 +42,29 @@ class _Consumer(driver.Consumer):
         return cast(StageApp, self.app).finished.pop(tp, None)
 
 
+class _Started:
+    """The records that an agent has in hand, oldest first."""
+
+    def __init__(self) -> None:
+        self._works = asyncio.Queue[tuple[EventT[bytes], asyncio.Task[None]]](_RECORDS_IN_HAND)
+        self._bytes, self._lightened = 0, asyncio.Event()
+
+    async def add(self, event: EventT[bytes], work: asyncio.Task[None]) -> None:
+        """Returns once there is room for another."""
+        self._bytes += len(event.message.value or b"")
+        await self._works.put((event, work))
+        while self._bytes > _BYTES_IN_HAND:
+            self._lightened.clear()
+            await self._lightened.wait()
+
+    async def oldest_done(self) -> EventT[bytes]:
+        event, work = await self._works.get()
+        await work
+        self._bytes -= len(event.message.value or b"")
+        self._lightened.set()
+        return event
+
+
 class StageApp(faust.App):
     """One consumer group's member. A lane has an app of its own, so that no fetch is shared."""
 
@@ -69,7 +92,6 @@ class StageApp(faust.App):
         cast(Any, self.transport).Consumer = _Consumer
         self.finished: dict[TP, int] = {}
         self.in_hand = 0
-        self._bytes_in_hand, self._acknowledged = 0, asyncio.Event()
         self._reading, self._fail = reading, fail
 
     async def on_first_start(self) -> None:
@@ -86,18 +108,14 @@ class StageApp(faust.App):
 
     def consume(self, topic: Topic, handle: Handler) -> None:
         async def agent(stream: StreamT[bytes]) -> None:
-            started: asyncio.Queue[tuple[EventT[bytes], asyncio.Task[None]]] = asyncio.Queue(_RECORDS_IN_HAND)
+            started = _Started()
             manual = cast(faust.Stream[bytes], stream).noack()
             acknowledging = asyncio.create_task(self._acknowledge(manual, started))
             try:
                 async for event in cast(AsyncIterator[EventT[bytes]], manual.events()):
                     self.in_hand += 1
-                    self._bytes_in_hand += len(event.message.value or b"")
                     work = asyncio.create_task(self._process(incoming(topic, event.message), handle))
-                    await started.put((event, work))
-                    while self._bytes_in_hand > _BYTES_IN_HAND:
-                        self._acknowledged.clear()
-                        await self._acknowledged.wait()
+                    await started.add(event, work)
             except Exception as error:
                 self._fail(error)
             finally:
@@ -113,18 +131,13 @@ class StageApp(faust.App):
     async def _process(self, record: Incoming, handle: Handler) -> None:
         await self.deliver(await handle(record))
 
-    async def _acknowledge(
-        self, stream: StreamT[bytes], started: asyncio.Queue[tuple[EventT[bytes], asyncio.Task[None]]]
-    ) -> None:
+    async def _acknowledge(self, stream: StreamT[bytes], started: _Started) -> None:
         try:
             while True:
-                event, work = await started.get()
-                await work
+                event = await started.oldest_done()
                 self.finished[event.message.tp] = event.message.offset + 1
                 await stream.ack(event)
                 self.in_hand -= 1
-                self._bytes_in_hand -= len(event.message.value or b"")
-                self._acknowledged.set()
                 if event.message.topic == self._reading.topic.name:
                     self._reading.progress.advance()
         except Exception as error:

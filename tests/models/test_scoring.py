@@ -1,22 +1,27 @@
 """The default bundles, through the path that ships."""
 
 import random
+import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
 import numpy as np
 import pytest
 import torch
 
 from core.assessments import Priority
 from core.posts import Post
+from core.settings import load_settings
 from models.assessing import assess
 from models.batching import pad, tokenize
 from models.bundle import PACKAGED
+from models.corpus import INVENTED, Row
 from models.engines.gpu import GpuEngine
 from models.explanation import clauses
 from models.networks.network import load_for_inference
 from models.scoring import DeepScorer
+from models.screening import load_screen
 
 
 def posts(texts):
@@ -132,6 +137,23 @@ def test_int8_and_half_precision_keep_the_full_precision_decisions(screen, score
     assert len(clear) > 0.9 * len(some)
     for reduced in (half, scorer.score(some)):
         assert [reduced[n].flagged for n in clear] == [full[n].flagged for n in clear]
+
+
+def test_the_early_exit_settles_calm_posts_and_changes_no_flagged_result(scorer):
+    rows = msgspec.json.Decoder(Row).decode_lines((INVENTED / "test" / "zh.jsonl").read_bytes())
+    some = posts([row.text for row in rows if len(row.text) < 100 and not re.search("[A-Za-z]", row.text)])
+    pairs = list(zip(scorer.score(some), scorer.reading_every_window().score(some), strict=True))
+    at_risk = [(early, whole) for early, whole in pairs if whole.score > 0.5]
+    assert len(at_risk) > 50 and all(early == whole for early, whole in at_risk)
+    settled = [early for early, whole in pairs if early != whole]
+    assert len(settled) > 5 and max(result.score for result in settled) < 0.01
+
+
+def test_a_lower_threshold_lowers_the_early_exit_with_it(scorer):
+    screen = load_screen(load_settings(models={"zh_threshold": 1e-6}))
+    lowered, calm = DeepScorer(screen, scorer.engines), posts(["今天和朋友去公园散步，天气真好"])
+    whole = scorer.reading_every_window().score(calm)[0].score
+    assert lowered.score(calm)[0].score == whole != scorer.score(calm)[0].score
 
 
 def test_a_gpu_out_of_memory_halves_its_batch(screen):

@@ -98,6 +98,17 @@ def test_fine_tuning_learns_the_new_and_keeps_the_old(folder, resumed):
     assert json.loads(handrail(*arguments).stdout)["f1"] > 0.95
 
 
+def test_a_deep_encoder_gets_an_early_exit_that_loses_no_held_out_post(folder):
+    deep, posts = tiny_encoder(folder / "deep", layers=8), folder / "posts.csv"
+    arguments = ("--arch", "bert-cnn", "--encoder", deep, "--layers", 8, "--epochs", 4, "--dev", posts)
+    handrail("train", posts, *arguments, "--out", folder / "exiting")
+    early_exit = Bundle.open(folder / "exiting").manifest.early_exit
+    assert early_exit.layer == 2 and early_exit.margin >= 3
+    done = handrail("score", posts, HANDRAIL_MODELS__EN=str(folder / "exiting"))
+    flagged = [json.loads(line)["priority"] != "none" for line in done.stdout.splitlines()]
+    assert flagged == [False] * 70 + [True] * 140
+
+
 def test_another_encoder_under_the_same_name_is_refused(folder, resumed):
     with pytest.raises(HandrailError, match="not the one that the model was trained on"):
         fetch(replace(Bundle.open(folder / "first").manifest.design.encoder, sha256="0" * 64))

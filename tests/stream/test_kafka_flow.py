@@ -6,7 +6,7 @@ from core.errors import HandrailError
 from core.posts import Deletion
 from core.topics import Lane
 from stream.canary import sending_canaries
-from stream.kafka import intake
+from stream.kafka import faust_app, intake
 from stream.kafka.backlog import open_backlog, report_backlog
 from stream.threads import spawn
 from tests.stream.installation import Installation
@@ -60,6 +60,17 @@ def test_a_live_post_overtakes_a_backfill_and_a_stall_shows_in_liveness_and_metr
     assert REGISTRY.get_sample_value("handrail_waiting_records", labels) == 1
     age = REGISTRY.get_sample_value("handrail_oldest_waiting_seconds", labels)
     assert REGISTRY.get_sample_value("handrail_retention_used_ratio", labels) == age / 86_400 > 0
+
+
+def test_a_scorer_holds_only_so_many_bytes_of_records(broker, monkeypatch):
+    monkeypatch.setattr(faust_app, "_BYTES_IN_HAND", 25_000)
+    with Installation(broker) as handrail:
+        records = handrail.records()
+        archive = [batch("hopeless " * 1100, backfill=True) for _ in range(40)]
+        handrail.sender.send([records.of_batch(handrail.topics.candidates, each) for each in archive])
+        with handrail.score():
+            eventually(lambda: sum(map(len, handrail.scorer.calls)) == 40)
+        assert max(map(len, handrail.scorer.calls)) <= 3
 
 
 def test_a_backfill_waits_for_the_slowest_stage(broker, monkeypatch, caplog):

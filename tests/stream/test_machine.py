@@ -93,6 +93,19 @@ def test_a_backfill_reads_only_so_far_ahead_and_a_live_post_overtakes_it(machine
     assert machine.alive()
 
 
+def test_posts_that_the_screen_has_settled_leave_room_for_more_of_a_backfill(machine, memory, scorer):
+    count = 3 * machine_module.BACKFILL_CAPACITY // 100
+    batches = (batch(RISKY, *["fine"] * 99, backfill=True) for _ in range(count))
+    scorer.gate.clear()
+    fed = spawn("feed", lambda: machine.backfill(batches))
+    eventually(lambda: batches.gi_frame is None)
+    assert memory.counts() == {}
+    scorer.gate.set()
+    fed.result(60)
+    assert memory.counts() == {"read": 100 * count, "screened_out": 99 * count, "flagged": count}
+    assert machine.idle()
+
+
 def test_a_full_pipeline_refuses_more(machine, scorer, monkeypatch):
     monkeypatch.setattr(machine_module, "LIVE_CAPACITY", 3)
     scorer.gate.clear()

@@ -46,6 +46,19 @@ def test_a_backfill_that_has_waited_too_long_gets_a_turn(held, monkeypatch):
     assert calls == [["first"], ["old"], ["live"]]
 
 
+@pytest.mark.parametrize(
+    ("quiet_seconds", "sizes"), [(3600, [4, 4, 2, 2]), (-1, [4, 4, 4])], ids=["beside live", "quiet"]
+)
+def test_a_backfill_takes_smaller_calls_while_live_items_are_coming(monkeypatch, quiet_seconds, sizes):
+    monkeypatch.setattr(steps, "QUIET_SECONDS", quiet_seconds)
+    calls = []
+    with closing(Step("test", lambda items: calls.append(items) or items, limit=4, beside_live=2)) as step:
+        for lane in (Lane.BACKFILL, Lane.LIVE, Lane.BACKFILL):
+            step.submit_all([(n, 1) for n in range(4)], lane)[-1].result(60)
+            eventually(step.idle)
+    assert [len(call) for call in calls] == sizes
+
+
 def test_without_retry_a_failure_reaches_the_caller():
     with closing(Step("test", lambda items: [1 / item for item in items], limit=1)) as step:
         with pytest.raises(ZeroDivisionError):

@@ -3,8 +3,8 @@ import string
 from tokenizers.implementations import BertWordPieceTokenizer
 
 
-def tiny_encoder(folder, characters=""):
-    """A two-layer BERT with random weights that reads letter by letter. Returns its folder."""
+def tiny_encoder(folder, characters="", layers=2):
+    """A small BERT with random weights that reads letter by letter. Returns its folder."""
     import torch
     from transformers import BertConfig, BertModel
 
@@ -15,7 +15,7 @@ def tiny_encoder(folder, characters=""):
     config = BertConfig(
         vocab_size=len(tokens),
         hidden_size=32,
-        num_hidden_layers=2,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=64,
     )
