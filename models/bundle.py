@@ -159,6 +159,8 @@ class ServingBundle:
         self.thresholds = msgspec.structs.replace(
             manifest.thresholds, high=threshold or manifest.thresholds.high
         )
+        self.lowest_threshold = min(self.thresholds.high, manifest.thresholds.high)
+        """What the early exit's margin counts from: it was never shown to be safe under a higher one."""
         facts = (manifest.design, self.calibration, self.thresholds)
         checksum = bundle.checksum(facts, SCREEN_WEIGHTS, GIST_WEIGHTS, NETWORK_WEIGHTS)
         if manifest.early_exit:

@@ -108,7 +108,7 @@ class DeepScorer:
             return read(-math.inf)
         if not bundle.early_exit:
             return read(bundle.thresholds.screen_long)
-        line = log_odds(bundle.thresholds.high) - bundle.early_exit.margin
+        line = log_odds(bundle.lowest_threshold) - bundle.early_exit.margin
         return read(bundle.thresholds.screen_long, lambda unread: unread.shortfalls(bundle.calibration, line))
 
 

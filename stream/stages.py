@@ -34,10 +34,10 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# The most posts in one call. Larger calls are hardly quicker, and a live post may wait for one.
+# The most posts in one call. Larger ones are hardly quicker, and a live post may wait for one.
 SCREEN_POSTS = 2000
 SCORE_POSTS = 1024
-# A quarter of the wait for a live post, at a fifth more work for each post of the backfill.
+# For a backfill while live posts are coming: a quarter of the wait for them, at a fifth more work a post.
 SCORE_POSTS_BESIDE_LIVE = 256
 _NOT_SCORED = Assessment(None, SCORING_FAILED, Priority.HIGH)
 

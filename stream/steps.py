@@ -61,6 +61,8 @@ class Step(Generic[In, Out]):
         self.name = name
         self.failure: Exception | None = None
         """Why the last call raised, until one succeeds."""
+        self.backfill_first = False
+        """For as long as something else waits for the backfill's items to finish."""
         self._work, self._limit, self._retry = work, limit, retry
         self._beside_live, self._live_served = beside_live or limit, -math.inf
         self._waiting: dict[Lane, deque[_Job[In, Out]]] = {lane: deque() for lane in Lane}
@@ -138,7 +140,10 @@ class Step(Generic[In, Out]):
     def _next_lane(self) -> Lane:
         now = time.monotonic()
         passed_over = min(self.oldest_seconds(Lane.BACKFILL), now - self._backfill_served)
-        if self._waiting[Lane.LIVE] and passed_over < BACKFILL_PATIENCE_SECONDS:
+        patient = passed_over < BACKFILL_PATIENCE_SECONDS and not (
+            self.backfill_first and self._waiting[Lane.BACKFILL]
+        )
+        if self._waiting[Lane.LIVE] and patient:
             self._live_served = now
             return Lane.LIVE
         self._backfill_served = now

@@ -35,7 +35,8 @@ class _Int8Rows(nn.Module):
 
 
 def export(bundle: Bundle, folder: Path) -> None:
-    network = load_for_inference(bundle)
+    network, early_exit = load_for_inference(bundle), bundle.manifest.early_exit
+    traced = with_exit(network, bundle, early_exit.layer) if early_exit else network
     if bundle.manifest.design.encoder:
         encoder = network.encoder.model
         encoder.set_input_embeddings(_Int8Rows(encoder.get_input_embeddings().weight))
@@ -47,8 +48,6 @@ def export(bundle: Bundle, folder: Path) -> None:
     partial.mkdir()
     axes = {0: "batch", 1: "steps"}
     example = tuple(map(torch.from_numpy, pad(tokens[:2])))
-    early_exit = bundle.manifest.early_exit
-    traced = with_exit(network, bundle, early_exit.layer) if early_exit else network
     torch.onnx.export(traced, example, partial / "float.onnx", dynamic_shapes=(axes, axes), verbose=False)
     model = quantize(openvino.Core().read_model(partial / "float.onnx"), tokens)
     for name, part in zip((MODEL, REMAINDER), _split(model) if early_exit else [model], strict=False):

@@ -15,7 +15,7 @@ MODEL = "model.xml"
 REMAINDER = "remainder.xml"
 TOKENIZER = "tokenizer.json"
 # Raise this when models/engines/export.py changes what it writes.
-_EXPORT_VERSION = 4
+_EXPORT_VERSION = 5
 
 
 def exported(bundle: Bundle, cache: Path) -> Path:

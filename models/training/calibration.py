@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from models.bundle import GIST_WEIGHTS, SCREEN_WEIGHTS, Bundle, Calibration, EarlyExit, Scale, Thresholds
 from models.engines import Engine
 from models.linear import Floats, Linear
-from models.reading import gather, log_odds
+from models.reading import Evidence, gather, log_odds
 from models.training.lessons import Lesson
 
 
@@ -78,10 +78,9 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
     alerts = wish[flagged]
     found = [read[row].text for row in np.flatnonzero(wish & flagged)]
     if early_exit := bundle.manifest.early_exit if found else None:
+        whole = gather(found, screen, gist, engine, long_floor)
         early = gather(found, screen, gist, engine, long_floor, lambda unread: unread.wish + np.inf)
-        # Wide enough to lose none of them, with room for the rounding of floors.
-        margin = log_odds(high) - early.worst(early.logits(calibration)).min() + 0.1
-        early_exit = EarlyExit(early_exit.layer, max(round(float(margin), 2), _NARROWEST_MARGIN))
+        early_exit = EarlyExit(early_exit.layer, exit_margin(whole, early, calibration, log_odds(high)))
     figures = {
         "held_out": len(held_out),
         "at_risk": int(wish.sum()),
@@ -89,6 +88,15 @@ def calibrate(held_out: Sequence[Lesson], bundle: Bundle, engine: Engine) -> Cal
         "others_flagged": int((~alerts).sum()),
     }
     return Calibrated(calibration, Thresholds(floor, long_floor, high, policy.urgent), early_exit, figures)
+
+
+def exit_margin(whole: Evidence, early: Evidence, calibration: Calibration, line: float) -> float:
+    """Wide enough that each text is read to the end in at least one window that flags it."""
+    flagging = whole.logits(calibration) >= line
+    estimates = whole.worst(np.where(flagging, early.logits(calibration), -np.inf))
+    # The tenth allows for the rounding of the engine's floors.
+    needed = line - estimates[np.isfinite(estimates)].min(initial=line) + 0.1
+    return max(round(float(needed), 2), _NARROWEST_MARGIN)
 
 
 def _floor(found: Floats, tightest: float) -> float:

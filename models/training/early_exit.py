@@ -17,7 +17,9 @@ from models.text.passages import windows
 
 # In a shallower encoder, an exit saves too little to pay for its memory.
 _FEWEST_LAYERS = 8
-_TEXTS, _TOKENS_A_STEP, _EPOCHS, _RATE = 20_000, 768, 4, 3e-3
+# Every token's states are held, at two bytes for each unit of the encoder's width.
+_TEXTS, _TOKENS = 20_000, 1_000_000
+_TOKENS_A_STEP, _EPOCHS, _RATE = 768, 4, 3e-3
 # Beyond these log-odds, how far beyond makes no difference to a decision.
 _CALMEST, _GRAVEST = -7, 2
 # An estimate that is too high costs time, but one that is too low can cost a person.
@@ -32,13 +34,14 @@ def train_exit(bundle: Bundle, texts: Sequence[str]) -> EarlyExit | None:
         return None
     both = WithExit(network, network.encoder.depth // 4, design.outputs).to(device)
     tokens, steps = tokenize(network.tokenizer, _suspects(bundle, texts)), []
+    tokens = tokens[: np.searchsorted(np.cumsum([len(ids) for ids in tokens]), _TOKENS)]
     for rows in by_length([len(ids) for ids in tokens], _TOKENS_A_STEP):
         ids, mask = tensors([tokens[row] for row in rows], device)
         with torch.no_grad(), autocast(device):
             answers, _, states = both(ids, mask)
-        steps.append((states.bfloat16(), mask, answers.float().clamp(_CALMEST, _GRAVEST)))
+        steps.append((states.bfloat16().cpu(), mask.cpu(), answers.float().clamp(_CALMEST, _GRAVEST).cpu()))
 
-    optimizer = torch.optim.AdamW(both.estimator.parameters())
+    optimizer = torch.optim.AdamW(both.estimator.cpu().parameters())
     rates = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, total_steps=_EPOCHS * len(steps))
     for epoch in range(_EPOCHS):
         for states, mask, answers in random.Random(epoch).sample(steps, len(steps)):
@@ -47,12 +50,12 @@ def train_exit(bundle: Bundle, texts: Sequence[str]) -> EarlyExit | None:
             optimizer.step()
             optimizer.zero_grad()
             rates.step()
-    (bundle.folder / EXIT_WEIGHTS).write_bytes(save(both.estimator.half().cpu().state_dict()))
+    (bundle.folder / EXIT_WEIGHTS).write_bytes(save(both.estimator.half().state_dict()))
     return EarlyExit(both.layer, margin=0.0)
 
 
 def _suspects(bundle: Bundle, texts: Sequence[str]) -> list[str]:
-    """The windows most like those that the screen will pass."""
+    """The windows most like those that the screen will pass, worst first."""
     lang = bundle.manifest.lang
     pieces = sorted({window for text in texts for window in windows(text, lang)})
     suspicion = Linear.load(bundle.file(SCREEN_WEIGHTS), lang).logits(pieces)

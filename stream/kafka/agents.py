@@ -139,6 +139,8 @@ class _Agents:
         starting = asyncio.gather(*(app.start() for app in apps))
         while not self._stopping.is_set():
             await asyncio.sleep(0.25)
+            # A rebalance waits for the records in hand, and a member that takes a minute is put out.
+            step.backfill_first = self._apps[Lane.BACKFILL].rebalancing
             if starting.done():
                 starting.result()
             faults += [app.crash_reason or RuntimeError() for app in apps if app.crashed]

@@ -23,7 +23,7 @@ from stream.kafka.watch import Reading
 Handler = Callable[[Incoming], Awaitable[Sequence[Outgoing]]]
 
 # In hand: enough to fill a model's call and the next, and little enough for a rebalance to wait for.
-_RECORDS_IN_HAND, _BYTES_IN_HAND = 256, 1_500_000
+_RECORDS_IN_HAND, _BYTES_IN_HAND = 256, 1_000_000
 _POLL_RECORDS = 32
 # Records fetched ahead. A full buffer pauses fetching for a second, so it holds a few seconds' work.
 _FETCHED_AHEAD = 512

@@ -1,7 +1,9 @@
 """The default bundles, through the path that ships."""
 
+import os
 import random
 import re
+import shutil
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +19,8 @@ from models.assessing import assess
 from models.batching import pad, tokenize
 from models.bundle import PACKAGED
 from models.corpus import INVENTED, Row
+from models.engines.cpu import CpuEngine
+from models.engines.exported import exported
 from models.engines.gpu import GpuEngine
 from models.explanation import clauses
 from models.networks.network import load_for_inference
@@ -139,12 +143,13 @@ def test_int8_and_half_precision_keep_the_full_precision_decisions(screen, score
         assert [reduced[n].flagged for n in clear] == [full[n].flagged for n in clear]
 
 
-def test_the_early_exit_settles_calm_posts_and_changes_no_flagged_result(scorer):
+def test_the_early_exit_settles_calm_posts_and_changes_no_result_of_a_post_at_risk(scorer):
     rows = msgspec.json.Decoder(Row).decode_lines((INVENTED / "test" / "zh.jsonl").read_bytes())
-    some = posts([row.text for row in rows if len(row.text) < 100 and not re.search("[A-Za-z]", row.text)])
+    rows = [row for row in rows if len(row.text) < 100 and not re.search("[A-Za-z]", row.text)]
+    some = posts([row.text for row in rows])
     pairs = list(zip(scorer.score(some), scorer.reading_every_window().score(some), strict=True))
-    at_risk = [(early, whole) for early, whole in pairs if whole.score > 0.5]
-    assert len(at_risk) > 50 and all(early == whole for early, whole in at_risk)
+    at_risk = [pair for pair, row in zip(pairs, rows, strict=True) if row.min_level >= 2 and pair[1].flagged]
+    assert len(at_risk) > 50 and [early for early, _ in at_risk] == [whole for _, whole in at_risk]
     settled = [early for early, whole in pairs if early != whole]
     assert len(settled) > 5 and max(result.score for result in settled) < 0.01
 
@@ -154,6 +159,29 @@ def test_a_lower_threshold_lowers_the_early_exit_with_it(scorer):
     lowered, calm = DeepScorer(screen, scorer.engines), posts(["今天和朋友去公园散步，天气真好"])
     whole = scorer.reading_every_window().score(calm)[0].score
     assert lowered.score(calm)[0].score == whole != scorer.score(calm)[0].score
+
+
+def test_a_higher_threshold_lets_no_more_posts_exit_early(scorer):
+    rows = msgspec.json.Decoder(Row).decode_lines((INVENTED / "test" / "zh.jsonl").read_bytes())
+    raised = DeepScorer(load_screen(load_settings(models={"zh_threshold": 0.9})), scorer.engines)
+    some = posts([row.text for row in rows if row.label in ("idiom", "other-sense", "indirect")])
+    assert [result.score for result in raised.score(some)] == [result.score for result in scorer.score(some)]
+
+
+@pytest.mark.parametrize("writable", [False, True])
+def test_a_compiled_model_is_kept_only_where_the_cache_can_be_written(
+    screen, scorer, tmp_path, monkeypatch, writable
+):
+    bundle = screen.bundles["en"].bundle
+    folder = exported(bundle, load_settings().cache)
+    copy = tmp_path / "models" / folder.name
+    shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("*.blob", "*.lock"))
+    # Root may write anywhere, whatever the mode.
+    monkeypatch.setattr(os, "access", lambda path, mode: writable)
+    for _ in range(2):
+        logits = CpuEngine(bundle, tmp_path, 1).logits(["a long week"])
+        assert logits.tolist() == scorer.engines["en"].logits(["a long week"]).tolist()
+    assert len(list(copy.glob("*.blob"))) == writable
 
 
 def test_a_gpu_out_of_memory_halves_its_batch(screen):

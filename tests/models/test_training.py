@@ -2,14 +2,17 @@ import csv
 import json
 import random
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from core.errors import HandrailError
 from handrail.cli import app
-from models.bundle import Bundle
+from models.bundle import Bundle, Calibration, Scale
 from models.networks.encoder import fetch
+from models.reading import Evidence
+from models.training.calibration import exit_margin
 from models.training.checkpoint import Checkpoint
 from tests.support.encoders import tiny_encoder
 
@@ -102,11 +105,19 @@ def test_a_deep_encoder_gets_an_early_exit_that_loses_no_held_out_post(folder):
     deep, posts = tiny_encoder(folder / "deep", layers=8), folder / "posts.csv"
     arguments = ("--arch", "bert-cnn", "--encoder", deep, "--layers", 8, "--epochs", 4, "--dev", posts)
     handrail("train", posts, *arguments, "--out", folder / "exiting")
-    early_exit = Bundle.open(folder / "exiting").manifest.early_exit
-    assert early_exit.layer == 2 and early_exit.margin >= 3
+    assert Bundle.open(folder / "exiting").manifest.early_exit.layer == 2
     done = handrail("score", posts, HANDRAIL_MODELS__EN=str(folder / "exiting"))
     flagged = [json.loads(line)["priority"] != "none" for line in done.stdout.splitlines()]
     assert flagged == [False] * 70 + [True] * 140
+
+
+@pytest.mark.parametrize(("estimate", "margin"), [(-5.0, 5.1), (-1.0, 3.0)])
+def test_the_exits_margin_covers_the_window_that_flags_a_post(estimate, margin):
+    def evidence(*windows):
+        return Evidence(*np.zeros((3, 1)), firsts=[0], wish=np.array(windows), acute=np.zeros(2))
+
+    calibration = Calibration(Scale(), Scale(deep=1), Scale(), 0.5)
+    assert exit_margin(evidence(2.0, -4.0), evidence(estimate, 1.0), calibration, line=0) == margin
 
 
 def test_another_encoder_under_the_same_name_is_refused(folder, resumed):

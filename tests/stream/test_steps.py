@@ -46,6 +46,17 @@ def test_a_backfill_that_has_waited_too_long_gets_a_turn(held, monkeypatch):
     assert calls == [["first"], ["old"], ["live"]]
 
 
+def test_a_backfill_that_something_waits_for_goes_first(held, monkeypatch):
+    monkeypatch.setattr(steps, "BACKFILL_PATIENCE_SECONDS", 3600)
+    step, release, calls = held
+    live = step.submit("live", Lane.LIVE, 1)
+    step.submit_all([(n, 1) for n in range(4)], Lane.BACKFILL)
+    step.backfill_first = True
+    release.set()
+    live.result(60)
+    assert calls == [["first"], [0, 1, 2], [3], ["live"]]
+
+
 @pytest.mark.parametrize(
     ("quiet_seconds", "sizes"), [(3600, [4, 4, 2, 2]), (-1, [4, 4, 4])], ids=["beside live", "quiet"]
 )
