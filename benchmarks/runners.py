@@ -86,7 +86,8 @@ def post_to_case(name: str, file: Path, deployment: Deployment, posts_a_second: 
         deployment.start_all()
         waiting = deployment.processes[deployment.roles[0]]
         warm_up = [row | {"platform": "warm-up"} for row in rows[:_WARM_UP_POSTS]]
-        waiting.until(lambda: deployment.push(warm_up) == 200 and deployment.settled(len(warm_up)))
+        waiting.until(lambda: deployment.push(warm_up) == 200)
+        waiting.until(lambda: deployment.settled(len(warm_up)))
 
         def push(start: int) -> None:
             time.sleep(max(0, began + start / posts_a_second - time.perf_counter()))

@@ -17,8 +17,8 @@ from models.engines.runtime import openvino
 from models.linear import Floats
 
 # A change of shape takes as long as forty tokens, and the kernels for each height times width take 5 MB
-# and are kept. So shapes are few, and four times a width is again a width.
-_HEIGHTS = (16, 4, 1)
+# and are kept. So shapes are few, and twice a width is again a width.
+_HEIGHTS = (16, 8, 4, 2, 1)
 _TOKENS_A_BATCH = 512
 # int8 magnifies the rounding that padding changes, so a post is always padded alike.
 _WIDTHS = (8, 16, 24, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, MAX_TOKENS)
