@@ -3,6 +3,8 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 EXTRAS := --extra research --group dev
+# uv writes no bytecode unasked. Where Python may not write it either, every start would compile its imports.
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints requirements.lock
 
 .PHONY: install demo test lint browser bench chaos bundles lock
 
@@ -14,11 +16,11 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --constraints requirements.lock --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/uv pip install --python $(BIN)/python --constraints requirements.lock --editable '.[research]' --group dev
+	$(INSTALL) --editable '.[research]' --group dev
 	@touch $@
 
 demo: install
