@@ -5,8 +5,11 @@ BIN := .venv/bin
 EXTRAS := --extra research --group dev
 # uv writes no bytecode unasked. Where Python may not write it either, every start would compile its imports.
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints requirements.lock
+# The models' tests compute while the others mostly wait, so the two run side by side.
+MODEL_TESTS := tests/models tests/papers tests/docs/test_researchers.py
+SIDE_BY_SIDE := $(MAKE) --no-print-directory --jobs=2 --output-sync=target
 
-.PHONY: install demo test lint browser bench chaos bundles lock
+.PHONY: install demo test exported test-models test-services lint browser bench chaos bundles lock
 
 install: .venv/installed
 
@@ -38,9 +41,18 @@ browser:
 		$$sudo apt-get update -qq && $$sudo apt-get install -y -qq chromium; \
 	} || { echo "The tests need chromium on the PATH: install it." >&2; exit 1; }
 
-test: lint browser
+test: .venv/installed-dev browser
+	$(SIDE_BY_SIDE) lint exported
+	$(SIDE_BY_SIDE) test-models test-services
+
+exported:
 	$(BIN)/handrail models
-	$(BIN)/pytest
+
+test-models:
+	$(BIN)/pytest $(MODEL_TESTS)
+
+test-services:
+	$(BIN)/pytest $(addprefix --ignore=,$(MODEL_TESTS))
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(DATA)
