@@ -26,13 +26,13 @@ def length_scale(token_counts: NDArray[np.intp]) -> Floats:
 
 
 class Linear:
-    def __init__(self, lang: str, weights: NDArray[np.float32], bias: float) -> None:
+    def __init__(self, lang: str, weights: NDArray[np.floating], bias: float) -> None:
         self.lang, self.weights, self.bias = lang, weights, bias
 
     @classmethod
     def load(cls, path: Path, lang: str) -> "Linear":
         stored = load_file(path)
-        weights = np.zeros(SLOTS, np.float32)
+        weights = np.zeros(SLOTS, np.float16)
         weights[stored["slots"]] = stored["weights"]
         return cls(lang, weights, float(stored["bias"][0]))
 
@@ -72,7 +72,8 @@ class Linear:
                 counts = np.bincount(owners)
                 ends = counts.cumsum()
                 sums = np.zeros(len(owners) + 1)
-                np.cumsum(sum(map(self.weights.take, slots)), out=sums[1:], dtype=np.float64)
+                weights = sum(self.weights.take(slot).astype(np.float32) for slot in slots)
+                np.cumsum(weights, out=sums[1:], dtype=np.float64)
                 whole[some] += (sums[ends] - sums[ends - counts]) * length_scale(counts)
                 lasts = np.minimum(np.arange(_STRETCH_TOKENS, len(owners) + _STRETCH_TOKENS), ends[owners])
                 stretch[some] += np.maximum.reduceat(sums[lasts] - sums[:-1], ends - counts) * _STRETCH_SCALE

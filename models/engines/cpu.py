@@ -18,7 +18,7 @@ from models.linear import Floats
 
 # A change of shape takes as long as forty tokens, and the kernels for each height times width take 5 MB
 # and are kept. So shapes are few, and twice a width is again a width.
-_HEIGHTS = (16, 8, 4, 2, 1)
+_HEIGHTS = (8, 4, 2, 1)
 _TOKENS_A_BATCH = 512
 # int8 magnifies the rounding that padding changes, so a post is always padded alike.
 _WIDTHS = (8, 16, 24, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, MAX_TOKENS)
@@ -33,40 +33,41 @@ Array = NDArray[np.float32]
 
 class CpuEngine:
     def __init__(self, bundle: Bundle, cache: Path, threads: int | None) -> None:
-        folder = exported(bundle, cache)
+        # OpenVINO would keep a compiled copy for each way that the path is spelled.
+        folder = exported(bundle, cache).resolve()
         threads = threads or _usable_cores()
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._outputs = bundle.manifest.design.outputs
         self._model = _Compiled(folder / MODEL, threads)
         self._remainder = bundle.manifest.early_exit and _Compiled(folder / REMAINDER, threads)
 
     def logits(self, texts: Sequence[str], floors: Floats | None = None) -> Array:
         tokens = tokenize(self._tokenizer, texts)
-        logits = np.full((len(texts), self._outputs), np.nan, np.float32)
+        if not self._remainder:
+            return self._model.run(tokens)[0]
+        floors = np.full(len(texts), -np.inf) if floors is None else floors
+        logits = np.full((len(texts), self._model.outputs), np.nan, np.float32)
         lengths = np.array([len(ids) for ids in tokens])
         order = lengths.argsort()
         for rows in np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // _TOKENS_AT_ONCE)) + 1):
             logits[rows], states = self._model.run([tokens[row] for row in rows])
-            if self._remainder:
-                going_on = np.flatnonzero(
-                    np.ones(len(rows)) if floors is None else logits[rows, 0] >= floors[rows]
-                )
-                logits[rows[going_on]], _ = self._remainder.run(
-                    [tokens[row] for row in rows[going_on]], [states[at] for at in going_on.tolist()]
-                )
+            going_on = np.flatnonzero(logits[rows, 0] >= floors[rows])
+            logits[rows[going_on]], _ = self._remainder.run(
+                [tokens[row] for row in rows[going_on]], [states[at] for at in going_on.tolist()]
+            )
+            del states  # Or they would be held beside the next.
         return logits
 
 
 class _Compiled:
     def __init__(self, path: Path, threads: int) -> None:
         model = _compile(path, threads)
-        self._outputs = model.output(0).get_partial_shape()[1].get_length()
+        self.outputs = model.output(0).get_partial_shape()[1].get_length()
         self._requests = openvino.AsyncInferQueue(model, threads + 1)
         self._requests.set_callback(_collect)
 
     def run(self, tokens: list[list[int]], states: Sequence[Array] = ()) -> tuple[Array, dict[int, Array]]:
         """Each text's log-odds, and its states if the model ends at an early exit."""
-        logits = np.full((len(tokens), self._outputs), np.nan, np.float32)
+        logits = np.full((len(tokens), self.outputs), np.nan, np.float32)
         reached: dict[int, Array] = {}
         for width, rows in batches([len(ids) for ids in tokens]):
             given = [np.stack([states[row] for row in rows])] if states else []

@@ -56,7 +56,7 @@ def fit_linear(
         solution = _logistic(features[used], offsets[used], wanted, weight, solution)
         share = _worst(features @ solution[:-1] + offsets, owners)
 
-    table = start.weights.copy() if start else np.zeros(SLOTS, np.float32)
+    table = start.weights.astype(np.float32) if start else np.zeros(SLOTS, np.float32)
     table[slots] += solution[:-1] * scale
     table[np.abs(table) < _NEGLIGIBLE] = 0
     return Linear(lang, table, float(solution[-1]) + (start.bias if start else 0.0))

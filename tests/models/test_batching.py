@@ -14,4 +14,4 @@ def test_cpu_batches_hold_every_text_once_in_few_shapes():
         assert sorted(row for _, rows in made for row in rows) == list(range(len(lengths)))
         assert all(lengths[row] <= width for width, rows in made for row in rows)
         shapes |= {(width, len(rows)) for width, rows in made}
-    assert (len(shapes), len({width * height for width, height in shapes})) == (50, 16)
+    assert (len(shapes), len({width * height for width, height in shapes})) == (46, 16)

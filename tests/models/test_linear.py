@@ -47,7 +47,7 @@ def test_no_weight_is_kept_for_a_word_in_few_posts(posts, kept):
 
 
 def test_the_screen_opens_as_it_was_saved(tmp_path):
-    weights = np.where(WEIGHTS > 2, WEIGHTS, 0).astype(np.float16).astype(np.float32)
+    weights = np.where(WEIGHTS > 2, WEIGHTS, 0).astype(np.float16)
     Linear("zh", weights, -2.5).save(tmp_path / "screen")
     opened = Linear.load(tmp_path / "screen", "zh")
     assert (opened.bias, opened.weights.tobytes()) == (-2.5, weights.tobytes())
