@@ -24,7 +24,8 @@ def forbidden(request: HttpRequest, exception: Exception | None = None) -> HttpR
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     advice = _("Nothing was changed. Go back, reload the page and send it again. Cookies must be on.")
-    return error_page(request, 403, _("This form has expired"), advice)
+    # A full page has forms. If the cookie is gone, their new token would undo the one that a poll just gave.
+    return _bare_page(403, _("This form has expired"), advice)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

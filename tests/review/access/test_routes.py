@@ -103,6 +103,12 @@ def test_every_page_checks_the_csrf_token(cast):
             assert "This form has expired" in clients[ADMITTED[name][-1]].post(address).text, name
 
 
+def test_a_refused_form_cannot_replace_the_token_that_a_poll_gives_meanwhile(cast):
+    answer = signed_in(cast.reviewer, enforce_csrf_checks=True).post("/queue/next/")
+    assert answer.status_code == 403
+    assert "csrftoken" not in answer.cookies
+
+
 def test_each_api_route_admits_its_scope_and_no_other(cast, configure):
     configure(sources={"push": {"approval": "ethics board 7"}})
     bearers = {
