@@ -14,7 +14,7 @@ from core.settings import load_settings
 from models.bundle import LANGUAGES
 from models.scoring import load_scorer
 
-PARTS = ("peer", "scaling", "runners", "gpu")
+PARTS = ("peer", "screen", "scaling", "runners", "gpu")
 SLOW_PARTS = ("features",)
 
 
@@ -24,6 +24,9 @@ def figures(split: Path, scratch: Path, parts: list[str]) -> Iterator[Figure]:
     if "peer" in parts:
         for lang, mix in mixes.items():
             yield from scoring.against_the_peer(lang, mix, scratch)
+    if "screen" in parts:
+        for lang, mix in mixes.items():
+            yield from scoring.screen_alone(lang, mix)
     if "scaling" in parts:
         yield from scoring.starting(scratch)
         for lang, mix in mixes.items():

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import statistics
 import sys
 import time
 from collections.abc import Iterator
@@ -28,17 +29,18 @@ class Rate(NamedTuple):
 
 def runners(file: Path, scratch: Path) -> Iterator[Figure]:
     """Every figure. `scratch` is an empty folder."""
-    reference = command_rate(file, scratch / "score", "score")
-    yield Figure("score, without start-up", reference.per_cpu_second, "posts per CPU-second")
+    before = command_rate(file, scratch / "before", "score")
     rate = command_rate(file, scratch / "run", "run", "--once", "--source")
-    yield from _compared("run", rate, reference, at_least=85)
     yield from post_to_case("run", file, Deployment(scratch / "run-latency"), rate.per_second / 2)
+    between = command_rate(file, scratch / "between", "score")
+    yield from _compared("run", rate, [before, between], at_least=85)
     with Broker(scratch / "broker") as broker:
         rate = kafka_rate(file, Deployment(scratch / "kafka", broker))
-        yield from _compared("Kafka", rate, reference, at_least=70)
         yield from post_to_case(
             "Kafka", file, Deployment(scratch / "kafka-latency", broker), rate.per_second / 2
         )
+    after = command_rate(file, scratch / "after", "score")
+    yield from _compared("Kafka", rate, [between, after], at_least=70)
 
 
 def command_rate(file: Path, folder: Path, *arguments: str) -> Rate:
@@ -112,10 +114,13 @@ def post_to_case(name: str, file: Path, deployment: Deployment, posts_a_second: 
     yield Figure(f"{label}, p99", delays[len(delays) * 99 // 100], "s", at_most=1)
 
 
-def _compared(name: str, rate: Rate, reference: Rate, at_least: float) -> Iterator[Figure]:
+def _compared(name: str, rate: Rate, scores: list[Rate], at_least: float) -> Iterator[Figure]:
+    """`handrail score` is timed on either side of a runner, since a shared host drifts."""
+    reference = statistics.mean(each.per_cpu_second for each in scores)
+    yield Figure(f"score, before and after {name}", reference, "posts per CPU-second")
     yield Figure(f"{name}: file to cases", rate.per_cpu_second, "posts per CPU-second")
     yield Figure(f"{name}: file to cases, on every core", rate.per_second, "posts per second")
-    share = 100 * rate.per_cpu_second / reference.per_cpu_second
+    share = 100 * rate.per_cpu_second / reference
     yield Figure(f"{name} against score", share, "%", at_least=at_least)
 
 

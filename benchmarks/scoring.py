@@ -12,11 +12,13 @@ from benchmarks.timing import handrail
 from core.posts import Post
 from core.settings import load_settings
 from models.screening import load_screen
+from stream.stages import SCREEN_POSTS
 
 POSTS = 100_000
 _POSTS_WITHOUT_SCREEN = 8_000
 _POSTS_FOR_PEER = 1_000
 _SHORT_CHARACTERS = 280
+_SCREEN_PASSES = 9
 
 
 def against_the_peer(lang: str, mix: list[str], scratch: Path) -> Iterator[Figure]:
@@ -47,12 +49,19 @@ def against_the_peer(lang: str, mix: list[str], scratch: Path) -> Iterator[Figur
     )
     yield Figure(f"{lang}: peak memory, two cores", max(two.megabytes), "MB", at_most=1000)
 
-    short = [Post(text, "", "") for text in texts if len(text) <= _SHORT_CHARACTERS]
-    screen, started = load_screen(settings), time.process_time()
-    for start in range(0, len(short), 2000):
-        screen.screen(short[start : start + 2000])
-    rate = len(short) / (time.process_time() - started)
-    yield Figure(f"{lang}: clean and screen, short posts", rate, "posts per CPU-second", at_least=30_000)
+
+def screen_alone(lang: str, mix: list[str]) -> Iterator[Figure]:
+    """The median of several passes: one takes a few seconds, and a shared host drifts over those."""
+    short = [Post(text, "", "") for text in traffic.repeated(mix, POSTS) if len(text) <= _SHORT_CHARACTERS]
+    screen, rates = load_screen(load_settings()), []
+    for _ in range(_SCREEN_PASSES):
+        started = time.process_time()
+        for start in range(0, len(short), SCREEN_POSTS):
+            screen.screen(short[start : start + SCREEN_POSTS])
+        rates.append(len(short) / (time.process_time() - started))
+    label, unit = f"{lang}: clean and screen, short posts", "posts per CPU-second"
+    yield Figure(label, statistics.median(rates), unit, at_least=30_000)
+    yield Figure(f"{label}, slowest pass", min(rates), unit)
 
 
 def longer_posts(lang: str, mix: Sequence[str], scratch: Path) -> Iterator[Figure]:
