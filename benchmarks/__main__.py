@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import features, gpu, scoring, traffic
+from benchmarks import features, gpu, scoring, screening, traffic
 from benchmarks.figures import Figure, conclude
 from benchmarks.runners import runners
 from core.settings import load_settings
@@ -26,7 +26,7 @@ def figures(split: Path, scratch: Path, parts: list[str]) -> Iterator[Figure]:
             yield from scoring.against_the_peer(lang, mix, scratch)
     if "screen" in parts:
         for lang, mix in mixes.items():
-            yield from scoring.screen_alone(lang, mix)
+            yield from screening.short_posts(lang, traffic.repeated(mix, scoring.POSTS))
     if "scaling" in parts:
         yield from scoring.starting(scratch)
         for lang, mix in mixes.items():

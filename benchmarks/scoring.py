@@ -1,7 +1,6 @@
 """`handrail score` against the peer, side by side."""
 
 import statistics
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,16 +8,11 @@ from benchmarks import traffic
 from benchmarks.figures import Figure
 from benchmarks.peer import Peer
 from benchmarks.timing import handrail
-from core.posts import Post
 from core.settings import load_settings
-from models.screening import load_screen
-from stream.stages import SCREEN_POSTS
 
 POSTS = 100_000
 _POSTS_WITHOUT_SCREEN = 8_000
 _POSTS_FOR_PEER = 1_000
-_SHORT_CHARACTERS = 280
-_SCREEN_PASSES = 9
 
 
 def against_the_peer(lang: str, mix: list[str], scratch: Path) -> Iterator[Figure]:
@@ -48,20 +42,6 @@ def against_the_peer(lang: str, mix: list[str], scratch: Path) -> Iterator[Figur
         f"{lang}: ten times the posts", one.cpu_seconds / tenth.cpu_seconds, "times the time", at_most=11
     )
     yield Figure(f"{lang}: peak memory, two cores", max(two.megabytes), "MB", at_most=1000)
-
-
-def screen_alone(lang: str, mix: list[str]) -> Iterator[Figure]:
-    """The median of several passes: one takes a few seconds, and a shared host drifts over those."""
-    short = [Post(text, "", "") for text in traffic.repeated(mix, POSTS) if len(text) <= _SHORT_CHARACTERS]
-    screen, rates = load_screen(load_settings()), []
-    for _ in range(_SCREEN_PASSES):
-        started = time.process_time()
-        for start in range(0, len(short), SCREEN_POSTS):
-            screen.screen(short[start : start + SCREEN_POSTS])
-        rates.append(len(short) / (time.process_time() - started))
-    label, unit = f"{lang}: clean and screen, short posts", "posts per CPU-second"
-    yield Figure(label, statistics.median(rates), unit, at_least=30_000)
-    yield Figure(f"{label}, slowest pass", min(rates), unit)
 
 
 def longer_posts(lang: str, mix: Sequence[str], scratch: Path) -> Iterator[Figure]:

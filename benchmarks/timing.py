@@ -19,14 +19,12 @@ class Cost(NamedTuple):
 def handrail(*arguments: object, cores: int = 1) -> Cost:
     """The whole command, start-up included, held to so many cores."""
     command = [sys.executable, "-m", "handrail", *map(str, arguments)]
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    every_core = os.sched_getaffinity(0)
+    # The child inherits this. With preexec_fn, its time would include a fork of this large process.
+    os.sched_setaffinity(0, sorted(every_core)[:cores])
     started, memory = time.perf_counter(), []
-    child = subprocess.Popen(
-        command,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    )
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.sched_setaffinity(0, every_core)
     watched, ticks = psutil.Process(child.pid), 0
     while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
         if ticks % 10 == 0:
