@@ -23,6 +23,8 @@ from models.screening import DIGITS, LinearScreen, load_screen
 
 # A post that comes during an explanation waits only for so many texts.
 _TEXTS_A_TURN = 6
+# Between them, the usual lengths of a post in tokens. Fifteen of a length make a batch of each height.
+_WARM_UP_TEXTS = ["a " * tokens for tokens in range(4, 48, 8) for _ in range(15)]
 _RANK = {Priority.NONE: 0, Priority.HIGH: 1, Priority.URGENT: 2}
 
 
@@ -55,6 +57,11 @@ class DeepScorer:
         twin = copy(self)
         twin._every_window = True
         return twin
+
+    def warm_up(self) -> None:
+        """An engine makes its kernels for a shape of batch when it first meets one, and posts would wait."""
+        for engine in self.engines.values():
+            _InTurn(engine, self._turn).logits(_WARM_UP_TEXTS)
 
     def score(self, posts: Sequence[Post]) -> list[Assessment]:
         """A post in two languages takes the graver of its two results."""

@@ -37,5 +37,8 @@ def _serve(name: Literal["screen", "score"], settings: Settings) -> None:
         else:
             from models.scoring import load_scorer
 
-            agents = scoring(load_scorer(settings, screen), settings, records, started.health)
+            scorer = load_scorer(settings, screen)
+            # Before it joins its group, and takes partitions from scorers that are warm.
+            scorer.warm_up()
+            agents = scoring(scorer, settings, records, started.health)
         started.wait([started.enter_context(agents)])

@@ -168,6 +168,19 @@ def test_a_higher_threshold_lets_no_more_posts_exit_early(scorer):
     assert [result.score for result in raised.score(some)] == [result.score for result in scorer.score(some)]
 
 
+def test_warming_up_meets_each_shape_of_batch_that_short_posts_make(scorer, held_out, monkeypatch):
+    def shapes_of(work):
+        shapes = set()
+        monkeypatch.setattr(
+            "models.engines.cpu.pad", lambda texts, shape: shapes.add(shape) or pad(texts, shape)
+        )
+        work()
+        return shapes
+
+    short = [row.text for row in held_out if len(row.text) <= 40]
+    assert set() < shapes_of(lambda: scorer.score(posts(short))) <= shapes_of(scorer.warm_up)
+
+
 @pytest.mark.parametrize("writable", [False, True])
 def test_a_compiled_model_is_kept_only_where_the_cache_can_be_written(
     screen, scorer, tmp_path, monkeypatch, writable
