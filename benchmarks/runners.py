@@ -20,6 +20,8 @@ from tests.support.kafka import Broker
 _WARM_UP_POSTS = 400
 _REQUEST_POSTS = 200
 _LOAD_SECONDS = 15
+# Asked thirty times a second, on the cores that are being timed: the ORM would cost more than the query.
+_NEW_IN_CASES = "SELECT id, key FROM db_casepost WHERE id > %(last)s ORDER BY id"
 
 
 class Rate(NamedTuple):
@@ -83,7 +85,7 @@ def post_to_case(name: str, file: Path, deployment: Deployment, posts_a_second: 
     numbered = enumerate(islice(cycle(texts), int(posts_a_second * _LOAD_SECONDS)))
     rows = [{"id": str(n), "platform": "load", "author": f"author{n}", "text": text} for n, text in numbered]
     with deployment, ThreadPoolExecutor(32) as pool:
-        from db.models import CasePost
+        from alerts.sql import execute
 
         deployment.start_all()
         waiting = deployment.processes[deployment.roles[0]]
@@ -102,7 +104,7 @@ def post_to_case(name: str, file: Path, deployment: Deployment, posts_a_second: 
         def look() -> bool:
             nonlocal last_id
             finished = all(each.done() for each in pushes) and deployment.settled(len(warm_up) + len(rows))
-            for pk, key in CasePost.objects.filter(pk__gt=last_id).order_by("pk").values_list("pk", "key"):
+            for pk, key in execute(_NEW_IN_CASES, last=last_id):
                 last_id, seen_at[bytes(key)] = pk, time.perf_counter() - began
             return finished
 

@@ -37,7 +37,10 @@ def against_the_peer(lang: str, mix: list[str], scratch: Path) -> Iterator[Figur
     )
     deep_rate = _POSTS_WITHOUT_SCREEN / deep.cpu_seconds
     yield Figure(f"{lang}: --no-screen against the peer", deep_rate / peer_rate, "times", at_least=2)
-    yield Figure(f"{lang}: two cores against one", one.seconds / two.seconds, "times", at_least=1.7)
+    gains = [one.seconds / two.seconds]
+    gains += [handrail("score", full).seconds / handrail("score", full, cores=2).seconds for _ in range(2)]
+    yield Figure(f"{lang}: two cores against one", statistics.median(gains), "times", at_least=1.7)
+    yield Figure(f"{lang}: two cores against one, worst of three", min(gains), "times")
     yield Figure(
         f"{lang}: ten times the posts", one.cpu_seconds / tenth.cpu_seconds, "times the time", at_most=11
     )

@@ -23,8 +23,8 @@ from models.screening import DIGITS, LinearScreen, load_screen
 
 # A post that comes during an explanation waits only for so many texts.
 _TEXTS_A_TURN = 6
-# Between them, the usual lengths of a post in tokens. Fifteen of a length make a batch of each height.
-_WARM_UP_TEXTS = ["a " * tokens for tokens in range(4, 48, 8) for _ in range(15)]
+# In tokens. Fifteen texts of each usual length make a batch of each height; longer ones mostly come alone.
+_WARM_UP_LENGTHS = [*range(4, 48, 8)] * 15 + [60, 76, 92, 124, 156, 188, 252, 316, 380, 508]
 _RANK = {Priority.NONE: 0, Priority.HIGH: 1, Priority.URGENT: 2}
 
 
@@ -61,7 +61,7 @@ class DeepScorer:
     def warm_up(self) -> None:
         """An engine makes its kernels for a shape of batch when it first meets one, and posts would wait."""
         for engine in self.engines.values():
-            _InTurn(engine, self._turn).logits(_WARM_UP_TEXTS)
+            _InTurn(engine, self._turn).logits(["a " * tokens for tokens in _WARM_UP_LENGTHS])
 
     def score(self, posts: Sequence[Post]) -> list[Assessment]:
         """A post in two languages takes the graver of its two results."""

@@ -16,10 +16,10 @@ from core.assessments import Priority
 from core.posts import Post
 from core.settings import load_settings
 from models.assessing import assess
-from models.batching import pad, tokenize
+from models.batching import MAX_TOKENS, pad, tokenize
 from models.bundle import PACKAGED
 from models.corpus import INVENTED, Row
-from models.engines.cpu import CpuEngine
+from models.engines.cpu import CpuEngine, batches
 from models.engines.exported import exported
 from models.engines.gpu import GpuEngine
 from models.explanation import clauses
@@ -168,7 +168,7 @@ def test_a_higher_threshold_lets_no_more_posts_exit_early(scorer):
     assert [result.score for result in raised.score(some)] == [result.score for result in scorer.score(some)]
 
 
-def test_warming_up_meets_each_shape_of_batch_that_short_posts_make(scorer, held_out, monkeypatch):
+def test_warming_up_meets_the_shapes_of_many_short_posts_and_of_any_one_post(scorer, held_out, monkeypatch):
     def shapes_of(work):
         shapes = set()
         monkeypatch.setattr(
@@ -178,7 +178,9 @@ def test_warming_up_meets_each_shape_of_batch_that_short_posts_make(scorer, held
         return shapes
 
     short = [row.text for row in held_out if len(row.text) <= 40]
-    assert set() < shapes_of(lambda: scorer.score(posts(short))) <= shapes_of(scorer.warm_up)
+    warmed = shapes_of(scorer.warm_up)
+    assert set() < shapes_of(lambda: scorer.score(posts(short))) <= warmed
+    assert {(1, width) for width, _ in batches(range(1, MAX_TOKENS + 1))} <= warmed
 
 
 @pytest.mark.parametrize("writable", [False, True])
