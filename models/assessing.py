@@ -8,7 +8,8 @@ from core.errors import HandrailError
 from core.posts import Post, Skipped
 from core.protocols import Scorer, Screen
 
-_POSTS_AT_ONCE = 8192
+# Chunks double from the first size to the last, since the other cores wait until the first is screened.
+_POSTS_AT_FIRST, _POSTS_AT_ONCE = 1024, 8192
 _CHARACTERS_AT_ONCE = 2_000_000
 # One is in the deep model while the next is made ready for it, so that no core waits for Python.
 _CHUNKS_AHEAD = 2
@@ -52,14 +53,14 @@ def _finish(
 
 
 def _chunks(items: Iterable[Post | Skipped]) -> Iterator[list[Post | Skipped]]:
-    chunk, characters = [], 0
+    chunk, characters, most = [], 0, _POSTS_AT_FIRST
     try:
         for item in items:
             chunk.append(item)
             characters += len(item.text) if isinstance(item, Post) else 0
-            if len(chunk) == _POSTS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
+            if len(chunk) == most or characters > _CHARACTERS_AT_ONCE:
                 yield chunk
-                chunk, characters = [], 0
+                chunk, characters, most = [], 0, min(2 * most, _POSTS_AT_ONCE)
     except HandrailError:
         yield chunk
         raise
