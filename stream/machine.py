@@ -145,6 +145,7 @@ class Machine:
         for step in self._steps:
             step.close()
         wait([step.ended for step in self._steps], DRAIN_SECONDS)
+        OLDEST_WAITING.clear()
 
     def _admit(self, batch: Batch, weight: int) -> Future[None]:
         if self.idle():
