@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import resource
 import shutil
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -183,20 +184,41 @@ def test_warming_up_meets_the_shapes_of_many_short_posts_and_of_any_one_post(sco
     assert {(1, width) for width, _ in batches(range(1, MAX_TOKENS + 1))} <= warmed
 
 
-@pytest.mark.parametrize("writable", [False, True])
-def test_a_compiled_model_is_kept_only_where_the_cache_can_be_written(
-    screen, scorer, tmp_path, monkeypatch, writable
-):
+@pytest.fixture
+def start_engine(screen, scorer, tmp_path):
+    """Starts on a cache that holds only the export, checks an answer, and gives the compiled models."""
     bundle = screen.bundles["en"].bundle
     folder = exported(bundle, load_settings().cache)
     copy = tmp_path / "models" / folder.name
     shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("*.blob", "*.lock"))
-    # Root may write anywhere, whatever the mode.
-    monkeypatch.setattr(os, "access", lambda path, mode: writable)
-    for _ in range(2):
+
+    def start():
         logits = CpuEngine(bundle, tmp_path, 1).logits(["a long week"])
         assert logits.tolist() == scorer.engines["en"].logits(["a long week"]).tolist()
-    assert len(list(copy.glob("*.blob"))) == writable
+        return list(copy.glob("*.blob"))
+
+    return start
+
+
+@pytest.mark.parametrize("writable", [False, True])
+def test_a_compiled_model_is_kept_only_where_the_cache_can_be_written(start_engine, monkeypatch, writable):
+    # Root may write anywhere, whatever the mode.
+    monkeypatch.setattr(os, "access", lambda path, mode: writable)
+    assert len(start_engine()) == len(start_engine()) == writable
+
+
+def test_a_compiled_model_that_finds_no_room_or_is_cut_short_changes_no_score(start_engine):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000_000, limits[1]))
+    try:
+        assert not start_engine()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    [compiled] = start_engine()
+    half = compiled.stat().st_size // 2
+    compiled.chmod(0o644)
+    os.truncate(compiled, half)
+    assert start_engine()[0].stat().st_size > half
 
 
 def test_a_gpu_out_of_memory_halves_its_batch(screen):
