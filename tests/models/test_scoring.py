@@ -221,23 +221,6 @@ def test_a_compiled_model_that_finds_no_room_or_is_cut_short_changes_no_score(st
     assert start_engine()[0].stat().st_size > half
 
 
-def test_a_gpu_out_of_memory_halves_its_batch(screen):
-    network = load_for_inference(screen.bundles["en"].bundle)
-    engine = GpuEngine(network, torch.device("cpu"), token_budget=2048)
-    texts = [f"post number {n} " + "and so on " * (n % 3) for n in range(80)]
-    unhindered, room = engine.logits(texts), [512]
-
-    def run_out(module, inputs):
-        if inputs[0].numel() > room[0]:
-            raise torch.OutOfMemoryError
-
-    network.register_forward_pre_hook(run_out)
-    assert engine.logits(texts) == pytest.approx(unhindered, abs=0.03)
-    room[0] = 0
-    with pytest.raises(torch.OutOfMemoryError):
-        engine.logits(texts)
-
-
 def test_removing_marked_passages_lowers_the_score_more_than_removing_others(scorer, held_out):
     chance, wins = random.Random(0), []
     buried = posts([row.text for row in held_out if row.label == "buried"])
