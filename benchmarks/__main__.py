@@ -1,20 +1,19 @@
 """`make bench`: python -m benchmarks DATA [PART…]. Run it on an idle machine."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import torch
-
-from benchmarks import features, gpu, scoring, screening, traffic
+from benchmarks import features, scoring, screening, traffic
 from benchmarks.figures import Figure, conclude
 from benchmarks.runners import runners
 from core.settings import load_settings
 from models.bundle import LANGUAGES
 from models.scoring import load_scorer
 
-PARTS = ("peer", "screen", "scaling", "runners", "gpu")
+PARTS = ("peer", "screen", "scaling", "runners")
 SLOW_PARTS = ("features",)
 
 
@@ -41,8 +40,6 @@ def figures(split: Path, scratch: Path, parts: list[str]) -> Iterator[Figure]:
     if "features" in parts:
         yield from features.commands(split, scratch)
         yield from features.pushes(mixes["en"], scratch / "pushes")
-    if "gpu" in parts and torch.cuda.is_available():
-        yield from gpu.against_a_loop(split, torch.device("cuda"))
 
 
 if __name__ == "__main__":
@@ -54,5 +51,7 @@ if __name__ == "__main__":
         sys.exit(
             f"Name the corpus's folder (make bench DATA=FOLDER), then any of {', '.join(PARTS + SLOW_PARTS)}."
         )
+    # The figures are per CPU-second, which a GPU would flatter.
+    os.environ["HANDRAIL_MODELS__DEVICE"] = "cpu"
     with tempfile.TemporaryDirectory() as folder:
         conclude(figures(Path(sys.argv[1]) / "test", Path(folder), sys.argv[2:] or list(PARTS)))

@@ -1,6 +1,7 @@
 """Whether a scorer's memory stays flat: python -m benchmarks.memory DATA [POSTS]."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -35,4 +36,5 @@ def over_many_posts(split: Path, posts: int) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
+    os.environ["HANDRAIL_MODELS__DEVICE"] = "cpu"
     conclude(over_many_posts(Path(sys.argv[1]) / "test", int(sys.argv[2]) if sys.argv[2:] else 10_000_000))

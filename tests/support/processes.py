@@ -15,7 +15,8 @@ def _environment(env):
     inherited = {
         k: v for k, v in os.environ.items() if not k.startswith("HANDRAIL_") or k == "HANDRAIL_CACHE"
     }
-    return {**inherited, "HANDRAIL_HOME": os.devnull, **{name: str(value) for name, value in env.items()}}
+    alike_everywhere = {"HANDRAIL_HOME": os.devnull, "HANDRAIL_MODELS__DEVICE": "cpu"}
+    return inherited | alike_everywhere | {name: str(value) for name, value in env.items()}
 
 
 def handrail(*arguments, env, timeout=300):
