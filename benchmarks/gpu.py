@@ -20,7 +20,7 @@ from models.text.cleaning import clean
 from models.text.passages import windows
 
 _POSTS = 50_000
-_LOOP_BATCHES = (256, 1024, 4096)
+_LOOP_BATCHES = (64, 256, 1024, 4096)
 
 
 def figures(split: Path) -> Iterator[Figure]:
@@ -35,18 +35,18 @@ def against_a_loop(bundle: Bundle, posts: Sequence[str]) -> Iterator[Figure]:
     engine = GpuEngine.load(bundle)
     ours = _seconds(partial(engine.logits, texts))
     plain = load_for_inference(bundle).to("cuda", torch.bfloat16)
-    loop, size = min((_seconds(partial(_loop, plain, "cuda", size, texts)), size) for size in _LOOP_BATCHES)
+    loop, size = min((_seconds(partial(_loop, plain, size, texts)), size) for size in _LOOP_BATCHES)
     yield Figure(f"{lang}: the loop, {size} texts a batch", len(posts) / loop, "posts a second")
     yield Figure(f"{lang}: the engine", len(posts) / ours, "posts a second")
     yield Figure(f"{lang}: the engine against the loop", loop / ours, "times", at_least=2, headline=True)
 
 
 @torch.inference_mode()
-def _loop(network: Network, device: str, size: int, texts: Sequence[str]) -> None:
+def _loop(network: Network, size: int, texts: Sequence[str]) -> None:
     ordered = sorted(texts, key=len)
     for start in range(0, len(ordered), size):
         batch = pad(tokenize(network.tokenizer, ordered[start : start + size]))
-        network(*(torch.from_numpy(array).to(device) for array in batch)).cpu()
+        network(*(torch.from_numpy(array).to("cuda") for array in batch)).cpu()
 
 
 def _seconds(work: Callable[[], object]) -> float:
