@@ -7,6 +7,7 @@ urlpatterns = [
     path("accounts/link/<str:secret>/", sign_in.link, name="link"),
     path("accounts/", account.account, name="account"),
     path("accounts/stay/", account.stay, name="stay"),
+    path("accounts/ready/", account.ready, name="ready"),
     path("accounts/once/", account.once, name="once"),
     path("accounts/tokens/", tokens.index, name="tokens"),
     path("accounts/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),

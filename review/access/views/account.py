@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account.views import PasswordChangeView
 from django.http import HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
@@ -46,6 +47,13 @@ def change_password(request: SignedIn) -> Any:
 def stay(request: SignedIn) -> HttpResponse:
     """Passing the gate is what resets the idle timer."""
     return HttpResponse(status=204)
+
+
+@allow(*EVERYONE, background=True)
+@require_GET
+def ready(request: SignedIn) -> HttpResponse:
+    """Tells a page that its form would be taken, and with which token."""
+    return HttpResponse(status=204, headers={"X-CSRFToken": get_token(request)})
 
 
 def show_once(request: SignedIn, heading: str, advice: str, secret: str, back: str) -> HttpResponse:

@@ -27,7 +27,7 @@ PUBLIC = (None, *PEOPLE)
 PAGES = {
     PUBLIC: """account_login mfa_authenticate openid_connect_login openid_connect_callback set_language
         access:link account_logout""",
-    PEOPLE: "home account_change_password access:account access:stay",
+    PEOPLE: "home account_change_password access:account access:stay access:ready",
     (SUPERVISOR, ADMINISTRATOR, PARTNER): "access:tokens access:revoke_token access:once",
     (ADMINISTRATOR,): """access:users access:new_user access:user access:new_link access:reset_user
         access:disable_user access:enable_user access:partners access:new_partner access:partner
@@ -44,8 +44,8 @@ PAGES = {
     (PARTNER,): """console:partner_home console:partner_list console:partner_referral console:partner_watch
         console:partner_accept console:partner_decline console:partner_outcome""",
 }
-POLLED = """console:queue_list console:pulse console:heartbeat console:progress console:partner_list
-    console:partner_watch"""
+POLLED = """access:ready console:queue_list console:pulse console:heartbeat console:progress
+    console:partner_list console:partner_watch"""
 API_SCOPES = {
     "api:push_posts": "posts:write",
     "api:list_cases": "cases:read",

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from alerts import queue
@@ -143,6 +144,31 @@ def test_an_ended_session_hides_the_posts_and_keeps_the_draft(team, visit):
     reviewer.sign_in(team.reviewer)
     reviewer.wait(5)
     reviewer.find("radio", "Second opinion").check()
+    reviewer.click("Record the decision")
+    reviewer.sees("Waiting for you")
+    assert Decision.objects.get().notes == "Half a thought"
+
+
+@pytest.mark.parametrize("trouble", ["signed out", "offline"])
+def test_a_decision_that_cannot_be_taken_stays_in_its_page(team, visit, trouble):
+    reviewer = reading(visit, team.reviewer, arrive("tired"))
+    page = reviewer.page
+    reviewer.field("Notes for the team").fill("Half a thought")
+    reviewer.find("radio", "Second opinion").check()
+    # No poll may notice the trouble first.
+    page.route(re.compile("/(pulse|heartbeat)/"), lambda route: route.abort())
+    if trouble == "offline":
+        page.context.set_offline(True)
+    else:
+        page.context.clear_cookies()
+    reviewer.click("Record the decision")
+    reviewer.sees("Nothing was sent. Your text is kept: send it again.")
+    assert not Decision.objects.exists()
+
+    page.context.set_offline(False)
+    reviewer.sign_in(team.reviewer)
+    page.unroute_all()
+    reviewer.wait(5)
     reviewer.click("Record the decision")
     reviewer.sees("Waiting for you")
     assert Decision.objects.get().notes == "Half a thought"
