@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from core.assessments import NO_TEXT, OTHER_LANGUAGE, Assessment
 from core.posts import Post
 from models.bundle import LANGUAGES
-from models.text.cleaning import clean
+from models.text.cleaning import clean_all
 from models.text.language import has_letters, is_foreign, readings
 
 
 class Routed:
     def __init__(self, posts: Sequence[Post]) -> None:
         self._posts = posts
-        self._cleaned = [clean(post.text) for post in posts]
+        self._cleaned = clean_all(post.text for post in posts)
         self.langs: list[str | None] = []
         """Each post's main language."""
         self.by_language: dict[str, tuple[list[int], list[str]]] = {lang: ([], []) for lang in LANGUAGES}

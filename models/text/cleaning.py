@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 from unicodedata import normalize
 
 import opencc
@@ -29,10 +30,27 @@ _NO_ENTITY = re.compile(r"&#(?=[0-9]{8})")
 # NFKC takes quadratic time on a long run of combining marks.
 _LONG_RUN_OF_MARKS = re.compile(r"\W{200,}")
 _to_simplified = opencc.OpenCC("t2s").convert
+_SEPARATOR = "\ufeff"  # Invisible, so no text still holds one.
 
 
 def clean(text: str) -> str:
     """The author's own words, in lower case, Simplified script and plain spelling, on one line."""
+    return clean_all([text])[0]
+
+
+def clean_all(texts: Iterable[str]) -> list[str]:
+    stripped = [_own_words(text) for text in texts]
+    # In one call, since a call to OpenCC costs more than a short post's conversion.
+    joined = _SEPARATOR.join(text for text, chinese in stripped if chinese)
+    converted = iter(respell_chinese(_to_simplified(joined)).split(_SEPARATOR))
+    return [
+        " ".join(_EMPHASIS.sub(" ", next(converted) if chinese else text).split())
+        for text, chinese in stripped
+    ]
+
+
+def _own_words(text: str) -> tuple[str, bool]:
+    """In lower case and plain English spelling, and whether the post has Chinese in it."""
     if "<" in text:
         text = _TAG.sub(" ", text)
     if "&" in text:
@@ -55,6 +73,4 @@ def clean(text: str) -> str:
     text = text.lower()
     if LATIN.search(text):
         text = respell_english(text)
-    if chinese:
-        text = respell_chinese(_to_simplified(text))
-    return " ".join(_EMPHASIS.sub(" ", text).split())
+    return text, chinese

@@ -1,8 +1,8 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from models.text.cleaning import clean
+from models.text.cleaning import clean, clean_all
 from models.text.language import is_foreign, readings
 from models.text.passages import bounds
 
@@ -73,6 +73,15 @@ def test_script_decides_which_models_read_a_post(cleaned, langs):
 )
 def test_only_a_confident_guess_makes_a_post_foreign(cleaned, hint, foreign):
     assert is_foreign(cleaned, readings(cleaned)[0][0], hint) is foreign
+
+
+PIECES = st.sampled_from([*"自想乾隆這s .\n\0\ufeff", "sha", "&#65279;", "//@雨:"])
+
+
+@given(st.lists(st.lists(PIECES, max_size=6).map("".join)))
+@example(["雨\ufeff自", "sha雨&#65279;", "ok", "這"])
+def test_a_text_is_cleaned_alike_whatever_stands_beside_it(texts):
+    assert clean_all(texts) == [clean(text) for text in texts]
 
 
 @given(st.text("ab .。,", max_size=600), st.integers(24, 120))
